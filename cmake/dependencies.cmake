@@ -1,0 +1,22 @@
+find_package(Threads REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(SPIRV-Tools CONFIG REQUIRED)
+find_package(glslang CONFIG REQUIRED)
+
+# volk loads Vulkan at run time, so only headers are needed. Not every packager ships CMake files
+# for these three.
+find_path(PTXVK_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)
+find_path(PTXVK_VOLK_DIR volk.c HINTS ENV VULKAN_SDK PATH_SUFFIXES include/volk include/Volk volk REQUIRED)
+find_path(PTXVK_VMA_DIR vk_mem_alloc.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include/vma vma REQUIRED)
+
+add_library(ptxvk_volk STATIC "${PTXVK_VOLK_DIR}/volk.c")
+target_include_directories(ptxvk_volk SYSTEM PUBLIC
+  "${PTXVK_VULKAN_INCLUDE_DIR}" "${PTXVK_VOLK_DIR}" "${PTXVK_VMA_DIR}")
+target_compile_definitions(ptxvk_volk PUBLIC
+  VK_NO_PROTOTYPES VMA_STATIC_VULKAN_FUNCTIONS=0 VMA_DYNAMIC_VULKAN_FUNCTIONS=1)
+target_link_libraries(ptxvk_volk PUBLIC ${CMAKE_DL_LIBS})
+
+# A conda prefix's libraries need its own libstdc++, which is newer than the compiler's.
+find_library(PTXVK_CXX_RUNTIME libstdc++.so.6 PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES lib NO_DEFAULT_PATH)

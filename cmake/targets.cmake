@@ -1,0 +1,25 @@
+# What all of the project's own targets share.
+add_library(ptxvk_options INTERFACE)
+target_include_directories(ptxvk_options INTERFACE "${PROJECT_SOURCE_DIR}")
+if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  # References computed on the host must not depend on whether the compiler fuses.
+  target_compile_options(ptxvk_options INTERFACE
+    -Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off
+    $<$<BOOL:${PTXVK_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC 12 sees an overlap in every `"text" + std::string` (its bug 105329).
+  target_compile_options(ptxvk_options INTERFACE -Wno-restrict)
+endif()
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # An RPATH, unlike a RUNPATH, also serves the Vulkan loader's search for layers.
+  target_link_options(ptxvk_options INTERFACE LINKER:--disable-new-dtags)
+endif()
+if(PTXVK_CXX_RUNTIME)
+  target_link_libraries(ptxvk_options INTERFACE "${PTXVK_CXX_RUNTIME}")
+endif()
+
+function(ptxvk_add_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_link_libraries(${name} PUBLIC ptxvk_options)
+endfunction()
