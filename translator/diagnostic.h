@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ptxvk {
+
+/// A byte offset into a module's text.
+struct Location {
+  uint32_t offset = 0;
+};
+
+struct Diagnostic {
+  Location location;
+  std::string cause;
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+/// Thrown to abandon one statement or instruction; the catcher records it and goes on.
+class DiagnosticError : public std::exception {
+ public:
+  DiagnosticError(Location location, std::string cause) : diagnostic_{location, std::move(cause)} {}
+  [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
+  [[nodiscard]] const char* what() const noexcept override { return diagnostic_.cause.c_str(); }
+
+ private:
+  Diagnostic diagnostic_;
+};
+
+/// A module's text and the name that diagnostics give it.
+struct SourceFile {
+  std::string name;
+  std::string text;
+};
+
+/// Prints each distinct diagnostic in source order: `file:line:column: error: cause`, the source
+/// line and a caret.
+std::string describe(const SourceFile& source, Diagnostics diagnostics);
+
+}  // namespace ptxvk

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "translator/ir/modifiers.h"
+#include "translator/ir/types.h"
+
+namespace ptxvk::ir {
+
+// clang-format off
+enum class Opcode : uint8_t {
+  Add, Sub, Mul, Mad, Mul24, Mad24, Sad, Div, Rem, Abs, Neg, Min, Max, Dp4a, Dp2a,
+  Fma, Rcp, Sqrt, Rsqrt, Sin, Cos, Lg2, Ex2, Tanh, Copysign, Testp,
+  And, Or, Xor, Not, Cnot, Shl, Shr, Shf, Popc, Clz, Brev, Bfind, Bfe, Bfi, Prmt, Lop3,
+  Set, Setp, Selp, Slct,
+  Mov, Cvt, Cvta, Isspacep,
+  Ld, St, Atom, Red, Fence, Prefetch,
+  Tex, Tld4, Txq, Suld, Sust, Suq,
+  Shfl, Vote, ActiveMask, BarWarp, BarSync, BarRed,
+  Call, Trap,
+};
+// clang-format on
+
+/// The instruction family, which decides what emits it.
+enum class Family : uint8_t {
+  Integer,
+  Float,
+  Bits,
+  Compare,
+  Move,
+  Convert,
+  Memory,
+  Atomic,
+  Image,
+  Warp,
+  Barrier,
+  Control
+};
+
+/// What an operand looks like and which type it has. Results come first, and only once.
+enum class Role : uint8_t {
+  None,
+  Result,      ///< Of the instruction's first type.
+  WideResult,  ///< Twice as wide as that.
+  U32Result,
+  PredicateResult,
+  PredicatePair,       ///< `p` or `p|q`.
+  ResultAndPredicate,  ///< `d` or `d|p`.
+  ConvertedResult,     ///< May be a wider register.
+  MovedResult,         ///< May be a list to unpack into.
+  Loaded,              ///< One register or a list; each may be wider than the type.
+  CallResults,
+  Value,        ///< Of the instruction's first type.
+  SecondValue,  ///< Of its second type.
+  WideValue,
+  U32,
+  Predicate,       ///< May be negated.
+  ConvertedValue,  ///< Of the second type, possibly in a wider register.
+  MovedValue,      ///< May be a list to pack, or the address of a variable.
+  Pointer,         ///< A value or the address of a variable.
+  AnyPointer,      ///< A 32- or 64-bit value.
+  Stored,
+  Address,
+  Image,    ///< `[handle]`.
+  ImageAt,  ///< `[handle, {coordinates}]`.
+  Callee,
+  CallArguments,
+};
+
+constexpr bool isResult(Role role) { return role != Role::None && role <= Role::CallResults; }
+
+enum class Effect : uint8_t {
+  ReadsMemory,
+  WritesMemory,
+  /// Matters even though it writes no memory itself.
+  SideEffect,
+  /// The lanes of a warp must reach it together.
+  WarpCollective,
+  /// The threads of a block must reach it together.
+  BlockCollective,
+  Count
+};
+
+using EffectSet = EnumSet<Effect>;
+
+/// One row of the opcode table: a shape of one instruction. A suffix absent from every row of a
+/// name is rejected.
+struct Form {
+  Opcode opcode;
+  std::string_view name;
+  Family family;
+  std::array<Role, 5> operands;
+  /// The choices for each type suffix.
+  std::array<TypeSet, 2> types{};
+  /// Exactly one modifier of each of these sets must be present.
+  std::array<ModifierSet, 4> required{};
+  ModifierSet optional{};
+  EffectSet effects{};
+
+  [[nodiscard]] constexpr size_t operandCount() const {
+    size_t count = 0;
+    while (count < operands.size() && operands[count] != Role::None) ++count;
+    return count;
+  }
+  [[nodiscard]] constexpr ModifierSet allowed() const {
+    return optional | required[0] | required[1] | required[2] | required[3];
+  }
+};
+
+/// The opcode table. The rows of one name are adjacent.
+std::span<const Form> allForms();
+
+/// Sets of modifiers of which an instruction may carry at most one.
+std::span<const ModifierSet> exclusiveModifiers();
+
+}  // namespace ptxvk::ir
