@@ -1,0 +1,16 @@
+#pragma once
+
+namespace ptxvk::ir {
+struct Module;
+}
+
+namespace ptxvk::passes {
+
+/// Inlines the functions that synchronize or end the thread, which GLSL can only do in step with
+/// the kernel's own control flow. The others stay functions.
+///
+/// Needs: `extractKernel`, `promoteParameters` and `resolveAddressSpaces`.
+/// Leaves: only the kernel synchronizes or exits. Inlined functions have no blocks.
+void inlineSynchronizingCalls(ir::Module& module);
+
+}  // namespace ptxvk::passes

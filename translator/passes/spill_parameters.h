@@ -1,0 +1,18 @@
+#pragma once
+
+namespace ptxvk::ir {
+struct Function;
+struct Module;
+}  // namespace ptxvk::ir
+
+namespace ptxvk::passes {
+
+/// Gives a parameter whose address is taken a copy in local memory. An address that only leads to
+/// loads at known offsets is folded into them instead, and needs no copy.
+///
+/// Needs: `splitWebs`.
+/// Leaves: `.param` variables appear only in calls and as `[name+offset]` in `ld.param` and
+/// `st.param`.
+void spillAddressedParameters(ir::Module& module, ir::Function& function);
+
+}  // namespace ptxvk::passes
