@@ -1,0 +1,13 @@
+set(support_files
+  float.fxx.glsl float32.glsl images.glsl integer.glsl memory.glsl soft_float.glsl surfaces.glsl
+  textures.glsl threads.glsl)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${support_files} probe.comp)
+foreach(name IN LISTS support_files)
+  file(READ "${name}" text)
+  string(APPEND SUPPORT_SOURCES "    {\"${name}\", R\"glsl(${text})glsl\"},\n")
+endforeach()
+file(READ probe.comp PROBE_SOURCE)
+configure_file(sources.cpp.in sources.cpp @ONLY)
+
+ptxvk_add_library(ptxvk_shaders "${CMAKE_CURRENT_BINARY_DIR}/sources.cpp")

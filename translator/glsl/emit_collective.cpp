@@ -1,0 +1,174 @@
+// On a subgroup narrower than a warp, copy k of invocation l is lane k * subgroupSize + l.
+
+#include <set>
+
+#include "translator/glsl/instructions.h"
+
+namespace ptxvk::glsl {
+namespace {
+
+using ir::Modifier;
+using ir::Opcode;
+using ir::Operand;
+
+class CollectiveEmitter {
+ public:
+  CollectiveEmitter(FunctionWriter& function, const ir::Instruction& instruction,
+                    const std::vector<std::string>& active)
+      : out_(function.out),
+        target_(function.shader.target),
+        instruction_(instruction),
+        active_(active) {
+    for (uint32_t copy = 0; copy < function.copies; ++copy) {
+      threads_.emplace_back(function, copy, instruction);
+      if (!active.empty()) threads_.back().maskWritesBy(active[copy]);
+    }
+  }
+
+  void run() {
+    switch (instruction_.opcode()) {
+      case Opcode::Shfl: return shuffle();
+      case Opcode::Vote: return vote();
+      case Opcode::BarRed: return reduceAcrossBlock();
+      case Opcode::BarSync: return out_.line("ptxSyncThreads();");
+      // A subgroup runs in step already, and `subgroupBarrier` loses stores on lavapipe.
+      case Opcode::BarWarp: return out_.line("subgroupMemoryBarrier();");
+      default: {
+        const std::string lanes = ballot([](Thread&) { return "true"; });
+        for (Thread& thread : threads_) thread.result(lanes);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::string ifActive(size_t copy, const std::string& condition) const {
+    return active_.empty() ? condition : active_[copy] + " && " + condition;
+  }
+
+  /// The active lanes of the warp for which a condition holds.
+  template <typename Condition>
+  std::string ballot(Condition condition) {
+    std::vector<std::string> parts;
+    for (size_t copy = 0; copy < threads_.size(); ++copy) {
+      const std::string bits = call("subgroupBallot", {ifActive(copy, condition(threads_[copy]))});
+      parts.push_back(target_.subgroupSize > target_.warpSize ? call("ptxOwnWarp", {bits})
+                                                              : bits + ".x");
+      if (copy > 0) parts.back() += fmt::format(" << {}", copy * target_.subgroupSize);
+    }
+    return out_.temporary("lanes", "uint", join(parts, " | "));
+  }
+
+  void vote() {
+    const bool needsYes = !instruction_.has(Modifier::All);
+    const bool needsNo = instruction_.has(Modifier::All) || instruction_.has(Modifier::Uni);
+    const std::string yes = needsYes ? ballot([](Thread& t) { return t.value(1); }) : "";
+    const std::string no = needsNo ? ballot([](Thread& t) { return negate(t.value(1)); }) : "";
+    for (Thread& thread : threads_) {
+      const auto among = [&](const std::string& lanes) {
+        return instruction_.has(Modifier::Sync) ? fmt::format("({} & {})", lanes, thread.bits(2))
+                                                : lanes;
+      };
+      if (instruction_.has(Modifier::Ballot)) thread.result(among(yes));
+      if (instruction_.has(Modifier::Any)) thread.result(among(yes) + " != 0u");
+      if (instruction_.has(Modifier::All)) thread.result(among(no) + " == 0u");
+      if (instruction_.has(Modifier::Uni))
+        thread.result(among(yes) + " == 0u || " + among(no) + " == 0u");
+    }
+  }
+
+  void reduceAcrossBlock() {
+    // All are true when none is false.
+    const bool countsFalse = instruction_.has(Modifier::And);
+    std::vector<std::string> terms;
+    for (size_t copy = 0; copy < threads_.size(); ++copy) {
+      const std::string vote = threads_[copy].value(2);
+      terms.push_back(call("uint", {ifActive(copy, countsFalse ? negate(vote) : vote)}));
+    }
+    const std::string count =
+        out_.temporary("votes", "uint", call("ptxSyncAndSum", {join(terms, " + ")}));
+    for (Thread& thread : threads_) {
+      thread.result(instruction_.has(Modifier::Popc) ? count
+                                                     : count + (countsFalse ? " == 0u" : " != 0u"));
+    }
+  }
+
+  /// The copies that the lanes of one copy may read from: fewer than all when the shuffle's
+  /// operands are constants, or at least its direction is.
+  [[nodiscard]] std::set<uint32_t> sourceCopies(uint32_t copy) const {
+    const Operand& amount = instruction_.operands[2];
+    const Operand& control = instruction_.operands[3];
+    const uint32_t size = target_.subgroupSize;
+    const auto last = static_cast<uint32_t>(threads_.size() - 1);
+    const auto b = static_cast<uint32_t>(amount.value) % target_.warpSize;
+    const bool spansWarp = control.isImmediate() && control.value == target_.warpSize - 1;
+    std::set<uint32_t> copies;
+    const auto addRange = [&](uint32_t from, uint32_t to) {
+      for (uint32_t source = from; source <= std::min(to, last); ++source) copies.insert(source);
+    };
+    if (!spansWarp || instruction_.has(Modifier::Up) || instruction_.has(Modifier::Down))
+      copies.insert(copy);
+    if (last == 0) {
+      copies.insert(0);
+    } else if (instruction_.has(Modifier::Up)) {
+      const uint32_t furthest = amount.isImmediate() ? (b + size - 1) / size : last;
+      const uint32_t nearest = amount.isImmediate() ? b / size : 0;
+      if (nearest <= copy) addRange(copy - std::min(copy, furthest), copy - nearest);
+    } else if (instruction_.has(Modifier::Down)) {
+      amount.isImmediate() ? addRange(copy + b / size, copy + (b + size - 1) / size)
+                           : addRange(copy, last);
+    } else if (amount.isImmediate() && (spansWarp || instruction_.has(Modifier::Bfly))) {
+      copies.insert(instruction_.has(Modifier::Bfly) ? copy ^ b / size : b / size);
+    } else {
+      addRange(0, last);
+    }
+    return copies;
+  }
+
+  void shuffle() {
+    const std::string_view mode = instruction_.has(Modifier::Up)     ? "ptxLaneUp"
+                                  : instruction_.has(Modifier::Down) ? "ptxLaneDown"
+                                  : instruction_.has(Modifier::Bfly) ? "ptxLaneButterfly"
+                                                                     : "ptxLaneIndexed";
+    const std::span<const Operand> results = instruction_.operands[0].members();
+    const Scalar type = threads_[0].cheapestScalar(instruction_.operands[1]);
+    // Every copy reads before any writes.
+    std::vector<std::string> sources;
+    std::vector<std::string> values;
+    for (uint32_t copy = 0; copy < threads_.size(); ++copy) {
+      Thread& thread = threads_[copy];
+      const std::string source = out_.temporary(
+          "source", "PtxLane", call(mode, {thread.carriedIndex(), thread.bits(2), thread.bits(3)}));
+      std::string value;
+      for (const uint32_t from : sourceCopies(copy)) {
+        const std::string read =
+            call("subgroupShuffle",
+                 {threads_[from].read(instruction_.operands[1], type), source + ".invocation"});
+        value = value.empty()
+                    ? read
+                    : call("mix", {value, read, fmt::format("{}.copy == {}u", source, from)});
+      }
+      sources.push_back(source);
+      values.push_back(thread.bind("shuffled", {value, type}));
+    }
+    for (size_t copy = 0; copy < threads_.size(); ++copy) {
+      threads_[copy].write(results[0], {values[copy], type});
+      if (results.size() > 1)
+        threads_[copy].write(results[1], {sources[copy] + ".isInRange", Scalar::Bool});
+    }
+  }
+
+  CodeWriter& out_;
+  const Target& target_;
+  const ir::Instruction& instruction_;
+  const std::vector<std::string>& active_;
+  std::vector<Thread> threads_;
+};
+
+}  // namespace
+
+void emitCollective(FunctionWriter& function, const ir::Instruction& instruction,
+                    const std::vector<std::string>& active) {
+  CollectiveEmitter(function, instruction, active).run();
+}
+
+}  // namespace ptxvk::glsl

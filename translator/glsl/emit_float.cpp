@@ -1,0 +1,136 @@
+#include "translator/glsl/floats.h"
+#include "translator/glsl/instructions.h"
+
+namespace ptxvk::glsl {
+namespace {
+
+using ir::Modifier;
+using ir::Opcode;
+using ir::Type;
+
+/// A correctly rounded operation, and the ways to get it.
+struct Rounded {
+  /// As in the support library's names.
+  std::string_view name;
+  std::vector<std::string> operands;
+  std::string native;
+  /// Whether the device rounds `native` correctly, subnormals aside.
+  bool isNativeRight = true;
+  /// Whether the library can correct it with a fused multiply-add.
+  bool canRefine = false;
+};
+
+std::string compute(const Thread& thread, Rounded operation) {
+  const Type type = thread.instruction.type();
+  const auto helper = [&](std::string_view way) {
+    return call(helperFor(fmt::format("ptx{}{}", way, operation.name), type), operation.operands);
+  };
+  const MathMode math = thread.shader.math;
+  if (roundsToNearest(thread)) {
+    if (math == MathMode::Fast) return operation.native;
+    if (operation.isNativeRight)
+      return math == MathMode::Exact ? helper("Exact") : operation.native;
+    if (operation.canRefine && type == Type::F32 && thread.shader.target.f32.fusesFma)
+      return helper("Refined");
+  }
+  operation.operands.push_back(roundingOf(thread));
+  return helper("Soft");
+}
+
+const FloatBehaviour& behaviourOf(const Thread& thread) {
+  return thread.instruction.type() == Type::F64 ? thread.shader.target.f64
+                                                : thread.shader.target.f32;
+}
+
+std::string one(const Thread& thread) {
+  return thread.instruction.type() == Type::F64 ? "1.0lf" : "1.0";
+}
+
+std::string divide(const Thread& thread, const std::string& a, const std::string& b) {
+  const bool isExact = thread.shader.math == MathMode::Exact;
+  const Rounded division{"Div", {a, b}, a + " / " + b, behaviourOf(thread).roundsDivision, true};
+  if (thread.has(Modifier::Approx) && thread.instruction.is(Opcode::Div) && isExact) {
+    return compute(
+        thread, {"Div", {a, call("ptxApproximateDivisor", {b})}, "", division.isNativeRight, true});
+  }
+  if (thread.has(Modifier::Approx) && !isExact) return division.native;
+  // Vulkan's division is looser than `div.full`, and gives 0 for the largest divisors.
+  return compute(thread, division);
+}
+
+std::string squareRoot(const Thread& thread, const std::string& a) {
+  const bool mayEstimate =
+      thread.has(Modifier::Approx) && !mustKeepSubnormals(thread, thread.instruction.type());
+  if (mayEstimate) return call("sqrt", {a});
+  return compute(thread, {"Sqrt", {a}, call("sqrt", {a}), behaviourOf(thread).roundsSqrt, true});
+}
+
+std::string extreme(const Thread& thread, const std::string& a, const std::string& b) {
+  const Type type = thread.instruction.type();
+  const std::string name =
+      fmt::format("ptx{}{}", thread.shader.math == MathMode::Exact ? "Exact" : "",
+                  thread.instruction.is(Opcode::Min) ? "Min" : "Max");
+  std::string result = call(helperFor(name, type), {a, b});
+  if (thread.has(Modifier::XorSign) != thread.has(Modifier::Abs))
+    thread.refuse("needs both .xorsign and .abs");
+  if (thread.has(Modifier::XorSign)) {
+    const std::string magnitude =
+        call(helperFor(name, type), {call("ptxAbsF32", {a}), call("ptxAbsF32", {b})});
+    result = call("ptxWithProductSign", {magnitude, a, b});
+  }
+  return thread.has(Modifier::KeepNan) ? call("ptxKeepNan", {result, a, b}) : result;
+}
+
+std::string unary(const Thread& thread, const std::string& a) {
+  const Type type = thread.instruction.type();
+  const bool keeps = mustKeepSubnormals(thread, type);
+  const bool isFast = thread.shader.math == MathMode::Fast;
+  switch (thread.instruction.opcode()) {
+    case Opcode::Abs: return call(keeps ? helperFor("ptxAbs", type) : "abs", {a});
+    case Opcode::Neg:
+      return keeps                ? call(helperFor("ptxNegate", type), {a})
+             : a.starts_with('-') ? a.substr(1)
+                                  : '-' + a;
+    case Opcode::Rcp: return divide(thread, one(thread), a);
+    case Opcode::Sqrt: return squareRoot(thread, a);
+    case Opcode::Rsqrt:
+      if (type == Type::F64) return divide(thread, one(thread), squareRoot(thread, a));
+      return call(keeps ? "ptxRsqrtWithSubnormals" : "inversesqrt", {a});
+    case Opcode::Lg2:
+      return call(isFast ? "log2" : keeps ? "ptxLog2WithSubnormals" : "ptxLog2", {a});
+    case Opcode::Ex2:
+      return call(isFast ? "exp2" : keeps ? "ptxExp2WithSubnormals" : "ptxExp2", {a});
+    case Opcode::Sin: return call("sin", {a});
+    case Opcode::Cos: return call("cos", {a});
+    default: return call("ptxTanh", {a});
+  }
+}
+
+std::string binary(Thread& thread, const std::string& a, const std::string& b) {
+  const Type type = thread.instruction.type();
+  switch (thread.instruction.opcode()) {
+    case Opcode::Add: return compute(thread, {"Add", {a, b}, a + " + " + b});
+    case Opcode::Sub:
+      return compute(thread, {"Add", {a, call(helperFor("ptxNegate", type), {b})}, a + " - " + b});
+    case Opcode::Mul: return compute(thread, {"Mul", {a, b}, a + " * " + b});
+    case Opcode::Div: return divide(thread, a, b);
+    case Opcode::Copysign: return call(helperFor("ptxCopySign", type), {a, b});
+    case Opcode::Fma: {
+      const std::vector<std::string> operands{a, b, readFloat(thread, 3)};
+      return compute(thread,
+                     {"Fma", operands, call("fma", operands), behaviourOf(thread).fusesFma});
+    }
+    default: return extreme(thread, a, b);
+  }
+}
+
+}  // namespace
+
+void emitFloat(Thread& thread) {
+  const std::string a = readFloat(thread, 1);
+  writeFloat(thread, thread.instruction.operands.size() == 2
+                         ? unary(thread, a)
+                         : binary(thread, a, readFloat(thread, 2)));
+}
+
+}  // namespace ptxvk::glsl

@@ -1,0 +1,42 @@
+#include "translator/glsl/float_modes.h"
+
+#include <fmt/format.h>
+
+namespace ptxvk::glsl {
+namespace {
+
+struct FloatMode {
+  Feature feature;
+  uint32_t width;
+  std::string_view name;
+  uint32_t capability;
+  uint32_t mode;
+};
+
+constexpr FloatMode kFloatModes[] = {
+    {Feature::PreserveSpecials32, 32, "SignedZeroInfNanPreserve", 4466, 4461},
+    {Feature::PreserveSpecials64, 64, "SignedZeroInfNanPreserve", 4466, 4461},
+    {Feature::RoundToEven32, 32, "RoundingModeRTE", 4467, 4462},
+    {Feature::RoundToEven64, 64, "RoundingModeRTE", 4467, 4462}};
+
+}  // namespace
+
+FeatureSet floatModesFor(const Target& target, uint32_t width) {
+  FeatureSet modes;
+  for (const FloatMode& mode : kFloatModes) {
+    if (mode.width == width && target.has(mode.feature)) modes.insert(mode.feature);
+  }
+  return modes;
+}
+
+std::string executionModes(const FeatureSet& modes) {
+  std::string text;
+  for (const FloatMode& mode : kFloatModes) {
+    if (!modes.has(mode.feature)) continue;
+    text += fmt::format("spirv_execution_mode(capabilities = [{}], {}, {});  // {}\n",
+                        mode.capability, mode.mode, mode.width, mode.name);
+  }
+  return text;
+}
+
+}  // namespace ptxvk::glsl

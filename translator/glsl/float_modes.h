@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "translator/target.h"
+
+namespace ptxvk::glsl {
+
+/// The float controls to ask for at a width of 32 or 64: those that the target has, of keeping
+/// signed zeros, infinities and NaNs, and of rounding to even.
+FeatureSet floatModesFor(const Target& target, uint32_t width);
+
+/// Their declarations, which need `GL_EXT_spirv_intrinsics`.
+std::string executionModes(const FeatureSet& modes);
+
+}  // namespace ptxvk::glsl

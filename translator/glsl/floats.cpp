@@ -1,0 +1,51 @@
+#include "translator/glsl/floats.h"
+
+namespace ptxvk::glsl {
+
+using ir::Modifier;
+using ir::Type;
+
+std::string helperFor(std::string_view stem, Type type) {
+  return std::string(stem) + (type == Type::F64 ? "F64" : "F32");
+}
+
+namespace {
+
+/// `.ftz` is about f32 alone, except in the approximate f64 instructions.
+bool flushes(const Thread& thread, Type type) {
+  return thread.has(Modifier::Ftz) &&
+         (type == Type::F32 || (type == Type::F64 && thread.has(Modifier::Approx)));
+}
+
+}  // namespace
+
+bool mustKeepSubnormals(const Thread& thread, Type type) {
+  return thread.shader.math == MathMode::Exact && !flushes(thread, type);
+}
+
+std::string flushed(const Thread& thread, std::string value, Type type) {
+  if (thread.shader.math != MathMode::Exact || !flushes(thread, type)) return value;
+  return call(helperFor("ptxFlush", type), {value});
+}
+
+std::string readFloat(Thread& thread, size_t index) {
+  return flushed(thread, thread.value(index), thread.operand(index).type);
+}
+
+void writeFloat(Thread& thread, std::string value) {
+  const Type type = thread.instruction.type();
+  value = flushed(thread, std::move(value), type);
+  thread.result(thread.has(Modifier::Sat) ? call(helperFor("ptxSaturate", type), {value}) : value);
+}
+
+std::string roundingOf(const Thread& thread) {
+  if (thread.has(Modifier::Rz)) return "ptxTowardZero";
+  if (thread.has(Modifier::Rm)) return "ptxDown";
+  return thread.has(Modifier::Rp) ? "ptxUp" : "ptxNearest";
+}
+
+bool roundsToNearest(const Thread& thread) {
+  return !thread.instruction.modifiers.hasAny({Modifier::Rz, Modifier::Rm, Modifier::Rp});
+}
+
+}  // namespace ptxvk::glsl

@@ -1,0 +1,85 @@
+#include "translator/glsl/identifiers.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace ptxvk::glsl {
+namespace {
+
+constexpr size_t kLongestName = 96;
+constexpr std::string_view kGlobalPrefixes[] = {"fn_", "at_", "arg_"};
+
+/// Keywords, reserved words and the built-in functions that generated code calls.
+constexpr std::string_view kReservedWords =
+    "abs active asm attribute barrier bool break buffer case cast ceil centroid clamp class "
+    "coherent "
+    "common const continue cos default demote devicecoherent discard do double else enum exp2 "
+    "extern "
+    "external false filter fixed flat float floor fma for goto half highp if in inline inout input "
+    "int interface inversesqrt invariant isinf isnan layout log2 long lowp main max mediump min "
+    "mix "
+    "namespace noinline nonprivate nontemporal noperspective out output packed partition patch "
+    "precise "
+    "precision public queuefamilycoherent readonly resource restrict return roundEven sample "
+    "shadercallcoherent shared short sin sizeof smooth sqrt static struct subroutine superp switch "
+    "template terminateInvocation this thread true trunc typedef uniform union unsigned using "
+    "varying void "
+    "volatile while workgroupcoherent writeonly defined VULKAN";
+
+/// Families of types and built-ins, and the support library.
+constexpr std::string_view kReservedPrefixes =
+    "ptx Ptx gl_ GL_ spirv_ subgroup atomic bitfield bitCount findMSB findLSB pack unpack "
+    "memoryBarrier "
+    "groupMemory controlBarrier float double int8 int16 int32 int64 intBits uint umul imul vec "
+    "bvec ivec "
+    "uvec dvec hvec fvec mat dmat i8vec u8vec i16vec u16vec i32vec u32vec i64vec u64vec f16vec "
+    "f16mat f16sampler f16image f16texture f16subpass f32vec f32mat f64vec f64mat "
+    "bf16vec bfloat fe4m3 fe5m2 sampler isampler usampler image iimage uimage i64image u64image "
+    "texture "
+    "itexture utexture subpass isubpass usubpass nonuniform coopmat coopvec fcoopmat icoopmat "
+    "ucoopmat "
+    "tensor ray hit callable acceleration perprimitive pervertex perview task attachment "
+    "iattachment "
+    "uattachment tileImage ignoreIntersection terminateRay shaderRecord fn_ at_ arg_";
+
+bool isReserved(std::string_view name) {
+  static const auto kTables = [] {
+    std::pair<std::unordered_set<std::string_view>, std::unordered_set<std::string_view>> tables;
+    forEachIdentifier(kReservedWords, [&](std::string_view word) { tables.first.insert(word); });
+    forEachIdentifier(kReservedPrefixes,
+                      [&](std::string_view word) { tables.second.insert(word); });
+    return tables;
+  }();
+  for (size_t length = 2; length <= std::min<size_t>(name.size(), 20); ++length) {
+    if (kTables.second.contains(name.substr(0, length))) return true;
+  }
+  return kTables.first.contains(name);
+}
+
+/// Keeps letters and digits, with single underscores between them. GLSL reserves double ones.
+std::string sanitize(std::string_view ptxName) {
+  std::string name;
+  for (const char c : ptxName.substr(0, kLongestName)) {
+    if (c != '_' && c != '$' && c != '%') {
+      name += c;
+    } else if (!name.empty() && name.back() != '_') {
+      name += '_';
+    }
+  }
+  if (name.ends_with('_')) name.pop_back();
+  return name.empty() ? "unnamed" : name;
+}
+
+}  // namespace
+
+std::string localIdentifier(std::string_view ptxName) {
+  const std::string name = sanitize(ptxName);
+  // With a suffix, `at` would become a global name.
+  return name[0] <= '9' || isReserved(name) || isReserved(name + '_') ? "r_" + name : name;
+}
+
+std::string globalIdentifier(GlobalKind kind, std::string_view ptxName) {
+  return std::string(kGlobalPrefixes[static_cast<size_t>(kind)]) + sanitize(ptxName);
+}
+
+}  // namespace ptxvk::glsl

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "translator/glsl/thread.h"
+
+// One emitter for each `ir::Family`. Each throws `DiagnosticError` for what the target cannot do.
+namespace ptxvk::glsl {
+
+void emitInteger(Thread& thread);
+void emitFloat(Thread& thread);
+void emitBits(Thread& thread);
+void emitCompare(Thread& thread);
+void emitMove(Thread& thread);
+void emitConvert(Thread& thread);
+void emitMemory(Thread& thread);
+void emitAtomic(Thread& thread);
+void emitImage(Thread& thread);
+void emitControl(Thread& thread);
+
+/// Emits a warp operation or a barrier for all the threads that an invocation carries. Every
+/// invocation runs it; `active` says which threads take part, and is empty if all do.
+void emitCollective(FunctionWriter& function, const ir::Instruction& instruction,
+                    const std::vector<std::string>& active);
+
+/// A memory fence of the instruction's scope.
+void emitFence(Thread& thread);
+
+/// Atomically replaces `lvalue` by `update(old)`, and returns the variable that holds the old
+/// value.
+std::string emitSwapLoop(Thread& thread, const std::string& lvalue, Scalar type,
+                         const std::function<std::string(const std::string&)>& update);
+
+/// The handle that a `.texref` or `.surfref` variable holds.
+Value loadHandle(Thread& thread, ir::VariableId id);
+
+}  // namespace ptxvk::glsl

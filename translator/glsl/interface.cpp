@@ -1,0 +1,184 @@
+#include "translator/glsl/interface.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace ptxvk::glsl {
+namespace {
+
+/// The counters of `ptxSyncAndSum`, which follow the kernel's own shared memory.
+constexpr uint32_t kSumBytes = 16;
+
+class InterfaceWriter {
+ public:
+  InterfaceWriter(Shader& shader, const IdentifierSet& used, Manifest& manifest)
+      : shader_(shader), used_(used), manifest_(manifest) {}
+
+  std::string run() {
+    std::string text;
+    for (const std::string& section :
+         {workgroup(), pushConstants(), sharedMemory(), localMemory(), shader_.declarations()}) {
+      if (!section.empty()) text += section + '\n';
+    }
+    using enum ImageBinding;
+    if (used_.contains("ptxTexels2D")) manifest_.bindings.push_back(Texels);
+    if (used_.contains("ptxFiltered2D")) manifest_.bindings.push_back(Filtered);
+    if (used_.contains("ptxSurfaces2D")) manifest_.bindings.push_back(Surfaces);
+    return text;
+  }
+
+ private:
+  int idOf(SpecializationConstant constant) {
+    manifest_.specializationConstants.push_back(constant);
+    return static_cast<int>(constant);
+  }
+
+  std::string constant(SpecializationConstant which, std::string_view name, uint32_t initial) {
+    return fmt::format("layout(constant_id = {}) const uint {} = {}u;\n", idOf(which), name,
+                       initial);
+  }
+
+  std::string workgroup() {
+    using enum SpecializationConstant;
+    const Target& target = shader_.target;
+    std::string text;
+    if (shader_.usesWarps) {
+      text += constant(BlockX, "ptxBlockX", 1);
+      text += constant(BlockY, "ptxBlockY", 1);
+      text += constant(BlockZ, "ptxBlockZ", 1);
+      text += fmt::format(
+          "layout(local_size_x = {0}, local_size_x_id = {1}) in;\nconst uint ptxSubgroupSize = "
+          "{0}u;\n",
+          target.subgroupSize, idOf(Invocations));
+    } else {
+      text += fmt::format("layout(local_size_x_id = {}, ", idOf(BlockX));
+      text += fmt::format("local_size_y_id = {}, ", idOf(BlockY));
+      text += fmt::format("local_size_z_id = {}) in;\n", idOf(BlockZ));
+    }
+    if (used_.contains("ptxWarpSize"))
+      text += fmt::format("const uint ptxWarpSize = {}u;\n", target.warpSize);
+    if (hasDynamicShared() || used_.contains("ptxDynamicSharedBytes")) {
+      text += constant(DynamicSharedBytes, "ptxDynamicSharedBytes", 0);
+    }
+    return text;
+  }
+
+  /// Shared memory that no variable names, as through a pointer parameter, is dynamic too.
+  [[nodiscard]] bool hasDynamicShared() const {
+    return std::ranges::any_of(shader_.module.variables, &ir::Variable::isDynamicShared) ||
+           (shader_.sizes.staticShared == 0 && !shader_.sharedViews().empty());
+  }
+
+  static std::string member(uint64_t offset, std::string_view type, std::string_view name) {
+    return fmt::format("  layout(offset = {}) {} {};\n", offset, type, name);
+  }
+
+  /// Lays out the host's values from `offset` on.
+  std::string hostMembers(uint32_t offset, bool withParameters) {
+    struct Candidate {
+      HostValue value;
+      std::string_view name;
+      std::string_view type;
+    };
+    const Candidate candidates[] = {{HostValue::Parameters, "ptxParameters", "PtxParameters"},
+                                    {HostValue::Pool, "ptxPool", "uint64_t"},
+                                    {HostValue::ImageTable, "ptxImageTable", "uint64_t"},
+                                    {HostValue::Fault, "ptxFault", "uint64_t"},
+                                    {HostValue::Variables, "ptxVariables",
+                                     shader_.module.addressSize == 64 ? "uint64_t" : "uint"},
+                                    {HostValue::PoolLimit, "ptxPoolLimit", "uint"}};
+    manifest_.hostValues.clear();
+    std::string text;
+    for (const auto& [value, name, type] : candidates) {
+      if (value == HostValue::Parameters ? !withParameters : !used_.contains(name)) continue;
+      const uint32_t size = type == "uint" ? 4 : 8;
+      offset = static_cast<uint32_t>(ir::alignUp(offset, size));
+      manifest_.hostValues.push_back({value, offset, size});
+      text += member(offset, type, name);
+      offset += size;
+    }
+    manifest_.pushConstantBytes = static_cast<uint32_t>(ir::alignUp(offset, 4));
+    return text;
+  }
+
+  std::string pushConstants() {
+    std::string parameters;
+    for (const auto& [offset, value] : shader_.parameterMembers())
+      parameters += member(offset, nameOf(value.type), value.text);
+    const auto block = [](const std::string& members) {
+      return members.empty() ? ""
+                             : "layout(push_constant) uniform PtxLaunch {\n" + members + "};\n";
+    };
+    const std::string host = hostMembers(shader_.sizes.parameters, false);
+    if (manifest_.pushConstantBytes <= shader_.target.pushConstantBytes)
+      return block(parameters + host);
+
+    if (parameters.empty()) parameters = member(0, "uint", "unused");
+    std::string text =
+        "layout(buffer_reference) readonly buffer PtxParameters {\n" + parameters + "};\n";
+    text += block(hostMembers(0, true));
+    for (const auto& entry : shader_.parameterMembers())
+      text += fmt::format("#define {0} ptxParameters.{0}\n", entry.second.text);
+    return text;
+  }
+
+  std::string sharedMemory() {
+    const bool isDynamic = hasDynamicShared();
+    const uint32_t sumBytes = used_.contains("ptxSyncAndSum") ? kSumBytes : 0;
+    if (sumBytes != 0) shader_.sharedView("uint", 4);
+    const auto& views = shader_.sharedViews();
+    if (views.empty()) return "";
+
+    // Whole 16-byte vectors, and at least one.
+    const auto fixed = static_cast<uint32_t>(ir::alignUp(shader_.sizes.staticShared, 16));
+    manifest_.sharedBytes = fixed + sumBytes;
+    if (manifest_.sharedBytes > shader_.target.sharedBytes) {
+      throw DiagnosticError(
+          shader_.module.functions[0].location,
+          fmt::format("this kernel needs {} bytes of shared memory, and the target has {}",
+                      manifest_.sharedBytes, shader_.target.sharedBytes));
+    }
+    const std::string_view rounded =
+        fixed == 0
+            ? "(ptxDynamicSharedBytes + 15u & ~15u) + (ptxDynamicSharedBytes == 0u ? 16u : 0u)"
+            : "(ptxDynamicSharedBytes + 15u & ~15u)";
+    std::string text = fmt::format("const uint ptxSharedBytes = {}u{}{};\n", fixed,
+                                   isDynamic ? " + " : "", isDynamic ? rounded : "");
+    const std::string total =
+        sumBytes == 0 ? "ptxSharedBytes" : fmt::format("(ptxSharedBytes + {}u)", sumBytes);
+    const bool isAliased = views.size() > 1 || views.begin()->second.size < 4;
+    for (const auto& [name, view] : views) {
+      const std::string array =
+          fmt::format("{} {}[{} / {}u];", view.element, name, total, view.size);
+      text += isAliased ? fmt::format("shared P{}Block {{ {} }};\n", name.substr(1), array)
+                        : "shared " + array + '\n';
+      if (!isAliased) continue;
+      manifest_.features.insert(Feature::AliasedShared);
+      if (view.size < 4)
+        manifest_.features.insert(view.size == 1 ? Feature::AliasedShared8
+                                                 : Feature::AliasedShared16);
+    }
+    return text;
+  }
+
+  std::string localMemory() {
+    if (!used_.contains("ptxLocal")) return "";
+    const uint32_t copies = shader_.threadsPerInvocation;
+    return fmt::format("const uint ptxLocalWords = {}u;\nuint ptxLocal{}[ptxLocalWords];\n",
+                       std::max(1U, (shader_.sizes.local + 3) / 4),
+                       copies > 1 ? fmt::format("[{}]", copies) : "");
+  }
+
+  Shader& shader_;
+  const IdentifierSet& used_;
+  Manifest& manifest_;
+};
+
+}  // namespace
+
+std::string declareInterface(Shader& shader, const IdentifierSet& used, Manifest& manifest) {
+  return InterfaceWriter(shader, used, manifest).run();
+}
+
+}  // namespace ptxvk::glsl

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+namespace ptxvk::glsl {
+
+using IdentifierSet = std::unordered_set<std::string_view>;
+
+/// The parts of the support library in `shaders/` that `code` uses, each after those it needs.
+/// Adds every identifier of the code and of those parts to `used`, which views `code`.
+std::string supportFor(std::string_view code, IdentifierSet& used);
+
+}  // namespace ptxvk::glsl

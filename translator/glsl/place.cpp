@@ -1,0 +1,84 @@
+#include "translator/glsl/place.h"
+
+#include <bit>
+
+namespace ptxvk::glsl {
+
+using ir::Modifier;
+using ir::Space;
+
+Place::Place(Thread& thread, const ir::Operand& address, Space space)
+    : thread_(thread), space_(space) {
+  const ir::Operand& base = address.base();
+  const Scalar pointer = bitsScalar(thread.shader.module.pointerType());
+  const bool isInBlock = space == Space::Const || (space == Space::Global && base.isVariable());
+  // Only a global address is ever wider than 32 bits.
+  const Scalar type = space == Space::Global && !isInBlock ? pointer : Scalar::U32;
+  const std::string start =
+      base.isVariable() ? thread.shader.offsetOf(base.id) : thread.read(base, type);
+  address_ = {plusConstant({start, type}, address.value), type};
+  if (isInBlock) address_ = {"ptxVariables + " + group(address_.text), pointer};
+}
+
+bool Place::offers(const Cell& cell) const {
+  const Target& target = thread_.shader.target;
+  if (cell.name == "uint") return true;
+  if (space_ == Space::Local) return false;
+  if (space_ == Space::Shared && (!target.has(Feature::AliasedShared) || cell.bytes > 16))
+    return false;
+  if (cell.bytes == 1) {
+    return target.has(Feature::Int8) &&
+           target.has(isInBuffer() ? Feature::Storage8 : Feature::AliasedShared8);
+  }
+  if (cell.bytes == 2) {
+    return target.has(Feature::Int16) &&
+           target.has(isInBuffer() ? Feature::Storage16 : Feature::AliasedShared16);
+  }
+  return true;
+}
+
+std::string Place::as(const Cell& cell) { return lvalue(cell, address_.text); }
+
+void Place::pin() { address_.text = thread_.bind("address", address_); }
+
+std::string Place::word(size_t index) {
+  // Shared and local memory are indexed by word, which drops the low bits anyway.
+  const bool isAligned =
+      !isInBuffer() || thread_.width() * thread_.instruction.vectorLength() >= 32;
+  const std::string mask = isWide(address_.type) ? " & ~3ul" : " & ~3u";
+  return lvalue(Cell::of(Scalar::U32),
+                isAligned ? plusConstant(address_, 4 * index) : group(address_.text) + mask);
+}
+
+std::string Place::bitInWord() const {
+  return fmt::format("int({} & 3u) * 8", group(address_.text));
+}
+
+std::string_view Place::qualifiers() const {
+  const ir::ModifierSet& modifiers = thread_.instruction.modifiers;
+  if (thread_.instruction.form->family == ir::Family::Atomic) return "coherent ";
+  if (space_ == Space::Const || modifiers.has(Modifier::Nc)) return "readonly restrict ";
+  using enum Modifier;
+  if (modifiers.hasAny({Volatile, Relaxed, Acquire, Release, Cv})) return "volatile ";
+  return thread_.shader.needsCoherence || modifiers.hasAny({Cg, Wt}) ? "coherent " : "";
+}
+
+std::string Place::lvalue(const Cell& cell, const std::string& address) {
+  Shader& shader = thread_.shader;
+  if (isInBuffer()) {
+    const std::string type = shader.referenceTo(cell.name, cell.bytes, qualifiers());
+    return call(type, {isWide(address_.type) ? address : call("ptxInPool", {address})}) + ".value";
+  }
+  if (space_ == Space::Local) {
+    const std::string row =
+        shader.threadsPerInvocation > 1 ? '[' + thread_.carriedIndex() + ']' : "";
+    return fmt::format("ptxLocal{}[ptxLocalWord({})]", row, address);
+  }
+  const std::string offset =
+      shader.target.runsOnHost ? call("ptxInShared", {address}) : group(address);
+  const int shift = std::countr_zero(cell.bytes);
+  return fmt::format("{}[{}{}]", shader.sharedView(cell.name, cell.bytes), offset,
+                     shift == 0 ? "" : fmt::format(" >> {}", shift));
+}
+
+}  // namespace ptxvk::glsl

@@ -1,0 +1,85 @@
+#include "translator/glsl/shader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "translator/glsl/storage.h"
+
+namespace ptxvk::glsl {
+namespace {
+
+bool ordersGlobalMemory(const ir::Instruction& instruction) {
+  using enum ir::Modifier;
+  return !instruction.has(Cta) && (instruction.is(ir::Opcode::Fence) ||
+                                   instruction.modifiers.hasAny({Acquire, Release, AcqRel}));
+}
+
+std::string camelCase(std::string_view lowerCaseWords) {
+  std::string name;
+  forEachIdentifier(lowerCaseWords, [&](std::string_view word) {
+    if (word.ends_with("_t")) word.remove_suffix(2);
+    (name += static_cast<char>(word[0] - 'a' + 'A')) += word.substr(1);
+  });
+  return name;
+}
+
+}  // namespace
+
+Shader::Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory,
+               const Target& device, MathMode mode, Diagnostics& errors)
+    : module(kernelModule), sizes(memory), target(device), math(mode), diagnostics(errors) {
+  for (const ir::Function& function : module.functions) {
+    storage.push_back(chooseStorage(function));
+    functionNames.push_back(names_.claim(globalIdentifier(GlobalKind::Function, function.name)));
+    ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
+      usesWarps |= instruction.has(ir::Effect::WarpCollective);
+      needsCoherence |= ordersGlobalMemory(instruction);
+    });
+  }
+  if (usesWarps) threadsPerInvocation = std::max(1U, target.warpSize / target.subgroupSize);
+}
+
+std::string Shader::offsetOf(ir::VariableId id) {
+  const auto [entry, isNew] = offsets_.try_emplace(id);
+  if (isNew) {
+    const ir::Variable& variable = module.variables[id];
+    entry->second = names_.claim(globalIdentifier(GlobalKind::Variable, variable.name));
+    declarations_ += fmt::format("const uint {} = {}u;  // .{}\n", entry->second, variable.offset,
+                                 ir::nameOf(variable.space));
+  }
+  return entry->second;
+}
+
+std::string Shader::referenceTo(std::string_view element, uint32_t size,
+                                std::string_view qualifiers) {
+  std::string name = "Ptx" + camelCase(qualifiers) + camelCase(element);
+  if (references_.insert(name).second) {
+    declarations_ += fmt::format(
+        "layout(buffer_reference, buffer_reference_align = {}) {}buffer {} {{ {} value; }};\n",
+        std::min(size, 16U), qualifiers, name, element);
+  }
+  return name;
+}
+
+std::string Shader::sharedView(std::string_view element, uint32_t size) {
+  std::string name = "ptxShared" + camelCase(element);
+  sharedViews_.emplace(name, SharedView{std::string(element), size});
+  return name;
+}
+
+Value Shader::parameterAt(uint64_t offset, Scalar type, std::string_view ptxName) {
+  const auto [entry, isNew] = parameters_.try_emplace(offset);
+  if (isNew) {
+    // Compilers prefix each parameter with its kernel's long name.
+    const std::string prefix = module.functions[0].name + '_';
+    if (const size_t at = ptxName.find(prefix); at != std::string_view::npos) {
+      ptxName.remove_prefix(at + prefix.size());
+      if (ptxName.starts_with("param_")) ptxName.remove_prefix(6);
+    }
+    entry->second = {names_.claim(globalIdentifier(GlobalKind::Parameter, ptxName)), type};
+  }
+  return entry->second;
+}
+
+}  // namespace ptxvk::glsl

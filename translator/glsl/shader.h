@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "translator/glsl/identifiers.h"
+#include "translator/glsl/value.h"
+#include "translator/ir/module.h"
+#include "translator/ir/unique_names.h"
+#include "translator/passes/lay_out_memory.h"
+#include "translator/target.h"
+
+namespace ptxvk::glsl {
+
+/// What holds for a whole shader, and the global declarations that its code has asked for.
+class Shader {
+ public:
+  Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory, const Target& device,
+         MathMode mode, Diagnostics& errors);
+
+  const ir::Module& module;
+  const passes::MemorySizes sizes;
+  const Target& target;
+  const MathMode math;
+  Diagnostics& diagnostics;
+
+  /// Threads are laid out by subgroup, so that the lanes of a warp can reach each other.
+  bool usesWarps = false;
+  /// How many threads each invocation carries.
+  uint32_t threadsPerInvocation = 1;
+  /// The kernel orders its global accesses for other blocks, so none may linger in a cache.
+  bool needsCoherence = false;
+
+  /// The GLSL type of each register, for each function.
+  std::vector<std::vector<Scalar>> storage;
+  std::vector<std::string> functionNames;
+  /// The features that instructions have asked for by name.
+  FeatureSet features;
+
+  /// A `uint` constant for a variable's offset in its space.
+  std::string offsetOf(ir::VariableId id);
+  /// A `buffer_reference` type whose `value` is one `element` of `size` bytes.
+  std::string referenceTo(std::string_view element, uint32_t size, std::string_view qualifiers);
+  /// The array that sees shared memory as `element`s of `size` bytes.
+  std::string sharedView(std::string_view element, uint32_t size);
+  /// The member of the parameter block at `offset`, which is declared on first use.
+  Value parameterAt(uint64_t offset, Scalar type, std::string_view ptxName);
+
+  struct SharedView {
+    std::string element;
+    uint32_t size;
+  };
+
+  [[nodiscard]] const std::map<std::string, SharedView>& sharedViews() const {
+    return sharedViews_;
+  }
+  [[nodiscard]] const std::string& declarations() const { return declarations_; }
+  [[nodiscard]] const std::map<uint64_t, Value>& parameterMembers() const { return parameters_; }
+
+ private:
+  ir::UniqueNames names_;
+  std::map<ir::VariableId, std::string> offsets_;
+  std::set<std::string> references_;
+  std::map<uint64_t, Value> parameters_;
+  std::map<std::string, SharedView> sharedViews_;
+  std::string declarations_;
+};
+
+}  // namespace ptxvk::glsl

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "translator/ir/enum_set.h"
+
+// What a shader may need of a device, under Vulkan's names.
+#define PTXVK_FEATURES(X)                                         \
+  X(Int64, "shaderInt64")                                         \
+  X(DeviceAddress, "bufferDeviceAddress")                         \
+  X(Float64, "shaderFloat64")                                     \
+  X(Int8, "shaderInt8")                                           \
+  X(Int16, "shaderInt16")                                         \
+  X(Storage8, "storageBuffer8BitAccess")                          \
+  X(Storage16, "storageBuffer16BitAccess")                        \
+  X(BufferInt64Atomics, "shaderBufferInt64Atomics")               \
+  X(SharedInt64Atomics, "shaderSharedInt64Atomics")               \
+  X(BufferFloatAdd, "shaderBufferFloat32AtomicAdd")               \
+  X(SharedFloatAdd, "shaderSharedFloat32AtomicAdd")               \
+  X(AliasedShared, "workgroupMemoryExplicitLayout")               \
+  X(AliasedShared8, "workgroupMemoryExplicitLayout8BitAccess")    \
+  X(AliasedShared16, "workgroupMemoryExplicitLayout16BitAccess")  \
+  X(DescriptorArrays, "runtimeDescriptorArray")                   \
+  X(SampledIndexing, "shaderSampledImageArrayNonUniformIndexing") \
+  X(StorageIndexing, "shaderStorageImageArrayNonUniformIndexing") \
+  X(ReadWithoutFormat, "shaderStorageImageReadWithoutFormat")     \
+  X(WriteWithoutFormat, "shaderStorageImageWriteWithoutFormat")   \
+  X(SubgroupVote, "VK_SUBGROUP_FEATURE_VOTE_BIT")                 \
+  X(SubgroupBallot, "VK_SUBGROUP_FEATURE_BALLOT_BIT")             \
+  X(SubgroupShuffle, "VK_SUBGROUP_FEATURE_SHUFFLE_BIT")           \
+  X(PreserveSpecials32, "shaderSignedZeroInfNanPreserveFloat32")  \
+  X(PreserveSpecials64, "shaderSignedZeroInfNanPreserveFloat64")  \
+  X(RoundToEven32, "shaderRoundingModeRTEFloat32")                \
+  X(RoundToEven64, "shaderRoundingModeRTEFloat64")                \
+  X(MaximalReconvergence, "shaderMaximalReconvergence")
+
+namespace ptxvk {
+
+enum class Feature : uint8_t {
+#define PTXVK_ENUMERATOR(name, spelling) name,
+  PTXVK_FEATURES(PTXVK_ENUMERATOR)
+#undef PTXVK_ENUMERATOR
+      Count
+};
+
+using FeatureSet = ir::EnumSet<Feature>;
+
+std::string_view nameOf(Feature feature);
+FeatureSet allFeatures();
+
+/// What Vulkan leaves open about one float width. Where one is false, the shader makes up for it.
+struct FloatBehaviour {
+  bool fusesFma = false;
+  bool roundsDivision = false;
+  bool roundsSqrt = false;
+};
+
+/// All that the translator knows of a device.
+struct Target {
+  FeatureSet features{};
+  /// The size that kernels with warp operations require.
+  uint32_t subgroupSize = 32;
+  /// Below 32 only in tests, to reach the paths for wide subgroups on a narrow device.
+  uint32_t warpSize = 32;
+  uint32_t sharedBytes = 0;
+  uint32_t pushConstantBytes = 0;
+  FloatBehaviour f32{};
+  FloatBehaviour f64{};
+  /// A stray shared access would land in the host process, so those are clamped too.
+  bool runsOnHost = false;
+
+  [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }
+  /// Gives up the features and limits that `profile` lacks. Subgroup size and behaviour stay.
+  void restrictTo(const Target& profile);
+};
+
+std::vector<std::string_view> profileNames();
+std::optional<Target> profileNamed(std::string_view name);
+
+enum class MathMode : uint8_t { Exact, Standard, Fast };
+
+std::string_view nameOf(MathMode mode);
+
+}  // namespace ptxvk

@@ -1,0 +1,110 @@
+// The two pipelines: to GLSL, and to 64-bit PTX.
+
+#include "translator/translate.h"
+
+#include <fmt/format.h>
+
+#include "translator/glsl/emit.h"
+#include "translator/ir/module.h"
+#include "translator/ir/printer.h"
+#include "translator/parser/parser.h"
+#include "translator/passes/extract_kernel.h"
+#include "translator/passes/gather_barriers.h"
+#include "translator/passes/inline_calls.h"
+#include "translator/passes/lay_out_memory.h"
+#include "translator/passes/lower_branch_tables.h"
+#include "translator/passes/modernize.h"
+#include "translator/passes/promote_parameters.h"
+#include "translator/passes/resolve_address_spaces.h"
+#include "translator/passes/spill_parameters.h"
+#include "translator/passes/split_webs.h"
+#include "translator/passes/synchronize_warps.h"
+#include "translator/passes/widen_addresses.h"
+#include "translator/passes/windows.h"
+
+namespace ptxvk {
+namespace {
+
+void normalize(ir::Module& module) {
+  passes::modernize(module);
+  for (ir::Function& function : module.functions) {
+    passes::splitWebs(function);
+    passes::spillAddressedParameters(module, function);
+  }
+}
+
+passes::MemorySizes lowerForGlsl(ir::Module& module) {
+  normalize(module);
+  passes::promoteParameters(module);
+  passes::resolveAddressSpaces(module);
+  const passes::MemorySizes sizes = passes::layOutMemory(module);
+  passes::inlineSynchronizingCalls(module);
+  passes::synchronizeWarps(module);
+  passes::gatherDivergentBarriers(module);
+  for (ir::Function& function : module.functions) passes::lowerBranchTables(module, function);
+  return sizes;
+}
+
+std::string describeSetUp(const ir::Module& module, const std::vector<ir::VariableId>& moved,
+                          uint32_t variablesAt) {
+  std::string text =
+      "// Widened by ptxvk. Each kernel takes the pool's address as its first parameter, and "
+      "every\n"
+      "// 32-bit pointer to global memory is an offset into that pool.\n";
+  if (!moved.empty()) {
+    text +=
+        "//\n// Kernels use these variables in the pool. Copy each there before the first "
+        "launch:\n";
+  }
+  for (const ir::VariableId id : moved) {
+    const ir::Variable& variable = module.variables[id];
+    const uint64_t offset = variablesAt + variable.offset;
+    if (offset % variable.alignment != 0 || offset + variable.size() > passes::kLargestPool) {
+      throw DiagnosticError(variable.location,
+                            fmt::format("at offset {} of the pool, '{}' would be misaligned or out "
+                                        "of reach",
+                                        offset, variable.name));
+    }
+    text += fmt::format("//   {} offset {} size {}\n", variable.name, offset, variable.size());
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32_t kernel,
+                                                const Target& target, MathMode math,
+                                                Diagnostics& diagnostics) {
+  Diagnostics found;
+  std::optional<TranslatedKernel> result;
+  try {
+    ir::Module own = passes::extractKernel(module, kernel, found);
+    if (found.empty()) {
+      const passes::MemorySizes sizes = lowerForGlsl(own);
+      result = glsl::emit(own, sizes, target, math, found);
+    }
+  } catch (const DiagnosticError& error) {
+    found.push_back(error.diagnostic());
+  }
+  diagnostics.insert(diagnostics.end(), found.begin(), found.end());
+  return found.empty() ? std::move(result) : std::nullopt;
+}
+
+std::optional<std::string> widen(ir::Module module, uint32_t variablesAt,
+                                 Diagnostics& diagnostics) {
+  const Diagnostics errors = parser::allErrors(module);
+  diagnostics.insert(diagnostics.end(), errors.begin(), errors.end());
+  if (!errors.empty()) return std::nullopt;
+  try {
+    if (module.addressSize != 32) throw DiagnosticError({}, "this module is 64-bit already");
+    normalize(module);
+    passes::resolveAddressSpaces(module);
+    const std::vector<ir::VariableId> moved = passes::widenAddresses(module, variablesAt);
+    return describeSetUp(module, moved, variablesAt) + ir::print(module);
+  } catch (const DiagnosticError& error) {
+    diagnostics.push_back(error.diagnostic());
+    return std::nullopt;
+  }
+}
+
+}  // namespace ptxvk
