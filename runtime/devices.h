@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "translator/target.h"
+#include "vulkan/device_info.h"
+
+namespace ptxvk::runtime {
+
+/// The index of the device that `wanted` names, by index or by part of its name or driver. If that
+/// is empty, of the best one, which is a GPU where there is one. Throws `InputError` if no usable
+/// device fits.
+size_t chooseDevice(const std::vector<vulkan::DeviceInfo>& devices, std::string_view wanted);
+
+/// A device's features and limits. Its float behaviour is left for `probeFloats`.
+Target targetOf(const vulkan::DeviceInfo& device);
+
+}  // namespace ptxvk::runtime

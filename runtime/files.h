@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+// Each throws `InputError` with the file's name and the cause.
+namespace ptxvk::runtime {
+
+using Bytes = std::vector<uint8_t>;
+
+template <typename T>
+std::span<const uint8_t> bytesOf(std::span<const T> values) {
+  return {reinterpret_cast<const uint8_t*>(values.data()), values.size_bytes()};
+}
+
+/// Reads a whole file of at most 1 GiB.
+std::string readText(const std::filesystem::path& path);
+
+void requireRange(const std::filesystem::path& path, uint64_t offset, uint64_t size);
+Bytes readRange(const std::filesystem::path& path, uint64_t offset, uint64_t size);
+
+/// Files that appear together or not at all. Each is written beside its place, and moved there by
+/// `commit`.
+class OutputFiles {
+ public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+  ~OutputFiles();
+
+  void add(const std::filesystem::path& path, std::span<const uint8_t> contents);
+  void add(const std::filesystem::path& path, std::string_view text) {
+    add(path, bytesOf(std::span(text)));
+  }
+  void commit();
+
+ private:
+  struct Pending {
+    std::filesystem::path temporary;
+    std::filesystem::path destination;
+  };
+
+  std::vector<Pending> pending_;
+};
+
+void writeFile(const std::filesystem::path& path, std::string_view text);
+
+}  // namespace ptxvk::runtime

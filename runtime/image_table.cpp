@@ -1,0 +1,43 @@
+#include "runtime/image_table.h"
+
+#include <fmt/format.h>
+
+#include "runtime/error.h"
+
+namespace ptxvk::runtime {
+namespace {
+
+constexpr uint32_t kCapacity = 4096;
+/// The records, and then the lock for partial stores to a surface.
+constexpr uint64_t kTableBytes = kCapacity * sizeof(ImageTable::Record) + sizeof(uint32_t);
+static_assert(sizeof(ImageTable::Record) == 64);
+
+}  // namespace
+
+ImageTable::ImageTable(vulkan::Queue& queue)
+    : queue_(queue),
+      descriptors_(queue.device(),
+                   {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                    VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+                   kCapacity),
+      records_(queue.device(), kTableBytes, vulkan::Memory::Device),
+      freeHandles_(std::make_shared<std::vector<uint32_t>>()) {
+  queue.clear(records_, 0, kTableBytes);
+  for (uint32_t handle = kCapacity - 1; handle > 0; --handle) freeHandles_->push_back(handle);
+}
+
+ImageTable::Entry::Entry(ImageTable& owner) : freeHandles(owner.freeHandles_) {
+  // Finished work gives its handles back.
+  if (freeHandles->empty()) owner.queue_.finish();
+  if (freeHandles->empty())
+    throw KernelError(
+        fmt::format("at most {} images and textures can exist at once", kCapacity - 1));
+  handle = freeHandles->back();
+  freeHandles->pop_back();
+}
+
+void ImageTable::write(const Entry& entry, const Record& record) {
+  queue_.write(records_, entry.handle * sizeof(Record), bytesOf(std::span(&record, 1)));
+}
+
+}  // namespace ptxvk::runtime

@@ -1,0 +1,71 @@
+#include "runtime/module.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/error.h"
+
+namespace ptxvk::runtime {
+
+Module::Module(Context& context, Program program)
+    : context_(context),
+      program_(std::move(program)),
+      variables_(context.pool(), program_.module().blockBytes, program_.module().blockAlignment) {
+  resetVariables();
+}
+
+Kernel& Module::kernel(std::string_view name) {
+  if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+  Diagnostics diagnostics = program_.module().errors;
+  auto compiled =
+      program_.compile(program_.kernelNamed(name), context_.target, context_.math, diagnostics);
+  if (!compiled)
+    throw KernelError(
+        fmt::format("cannot translate '{}'\n{}", name, describe(program_.source(), diagnostics)));
+  return kernels_
+      .try_emplace(std::string(name), context_, std::move(*compiled),
+                   variables_.pointer(addressSize()))
+      .first->second;
+}
+
+void Module::resetVariables() {
+  const ir::Module& module = program_.module();
+  variables_.clear();
+  for (const ir::Variable& variable : module.variables) {
+    if (!variable.isInModuleBlock()) continue;
+    Bytes value = variable.initial;
+    for (const ir::Relocation& relocation : variable.relocations) {
+      // A kernel that could reach a function's address is refused.
+      if (!relocation.target.isVariable()) continue;
+      const ir::Variable& target = module.variables[relocation.target.id];
+      const bool isPointer = relocation.isGeneric || target.space == ir::Space::Global;
+      relocation.write((isPointer ? variables_.pointer(addressSize()) : 0) + target.offset +
+                           relocation.target.value,
+                       value);
+    }
+    variables_.write(variable.offset, value);
+  }
+}
+
+const ir::Variable* Module::findVariable(std::string_view name) const {
+  const std::vector<ir::Variable>& variables = program_.module().variables;
+  const auto found = std::ranges::find_if(
+      variables, [&](const auto& v) { return v.isInModuleBlock() && v.name == name; });
+  return found == variables.end() ? nullptr : &*found;
+}
+
+void Module::writeVariable(std::string_view name, std::span<const uint8_t> bytes) {
+  const ir::Variable* variable = findVariable(name);
+  if (variable == nullptr) {
+    throw KernelError(
+        fmt::format("{} has no global or constant variable '{}'", program_.source().name, name));
+  }
+  if (bytes.size() > variable->size()) {
+    throw KernelError(fmt::format("'{}' holds {} bytes, and its value has {}", name,
+                                  variable->size(), bytes.size()));
+  }
+  variables_.write(variable->offset, bytes);
+}
+
+}  // namespace ptxvk::runtime

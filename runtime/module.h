@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "runtime/kernel.h"
+
+namespace ptxvk::runtime {
+
+/// A program loaded into a context, with its variables in the pool.
+class Module {
+ public:
+  Module(Context& context, Program program);
+
+  [[nodiscard]] uint32_t addressSize() const { return program_.module().addressSize; }
+
+  /// Translates it on first use. Throws `KernelError`, with the diagnostics, if it is refused.
+  Kernel& kernel(std::string_view name);
+
+  /// Gives every variable its initial value, and unbinds every reference.
+  void resetVariables();
+  /// The global or constant variable, or the texture or surface reference, of that name, or null.
+  [[nodiscard]] const ir::Variable* findVariable(std::string_view name) const;
+  /// Writes the start of a variable. The value of a reference is a 64-bit handle.
+  void writeVariable(std::string_view name, std::span<const uint8_t> bytes);
+
+ private:
+  Context& context_;
+  Program program_;
+  Allocation variables_;
+  std::map<std::string, Kernel, std::less<>> kernels_;
+};
+
+}  // namespace ptxvk::runtime

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "translator/target.h"
+
+namespace ptxvk::runtime {
+
+struct Options {
+  /// An index or part of a name; empty for the best device.
+  std::string device;
+  /// The device gives up what this profile lacks.
+  std::optional<Target> profile;
+  MathMode math = MathMode::Standard;
+  uint64_t poolBytes = uint64_t{512} << 20;
+};
+
+}  // namespace ptxvk::runtime

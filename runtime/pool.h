@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/files.h"
+#include "vulkan/queue.h"
+
+using VmaVirtualBlock = struct VmaVirtualBlock_T*;
+
+namespace ptxvk::runtime {
+
+class Pool;
+
+/// A range of the pool, which must outlive it. Freeing needs no wait, since all work is in order.
+class Allocation {
+ public:
+  Allocation(Pool& pool, uint64_t size, uint32_t alignment = 256);
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  [[nodiscard]] uint64_t size() const { return size_; }
+  /// Its start as a module of that address size sees it: a pool offset or a device address.
+  [[nodiscard]] uint64_t pointer(uint32_t addressSize) const;
+
+  void write(uint64_t offset, std::span<const uint8_t> bytes);
+  void clear();
+  /// Waits.
+  [[nodiscard]] Bytes read() const;
+
+ private:
+  Pool& pool_;
+  uint64_t size_;
+  uint64_t offset_ = 0;
+  /// VMA's handle, which is a pointer or an integer by platform.
+  uint64_t handle_ = 0;
+};
+
+/// All global memory: one buffer that 32-bit pointers are offsets into. Its first page is never
+/// handed out, so that no pointer is null, and its last takes the accesses that are out of range.
+class Pool {
+ public:
+  Pool(vulkan::Queue& queue, uint64_t size);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  [[nodiscard]] uint64_t address() const { return buffer_.address(); }
+  [[nodiscard]] uint64_t size() const { return size_; }
+  /// The offset that stray pointers are clamped to.
+  [[nodiscard]] uint32_t limit() const;
+
+ private:
+  friend class Allocation;
+
+  vulkan::Queue& queue_;
+  uint64_t size_;
+  vulkan::Buffer buffer_;
+  VmaVirtualBlock free_ = nullptr;
+};
+
+}  // namespace ptxvk::runtime

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "runtime/files.h"
+#include "runtime/launch_shape.h"
+#include "runtime/texture_description.h"
+
+// The suite format, which docs/suites.md describes.
+namespace ptxvk::runtime::suite {
+
+/// Some bytes: part of a file, or `first` and then `fill`.
+struct Contents {
+  uint64_t size = 0;
+  std::filesystem::path file{};
+  uint64_t offset = 0;
+  Bytes first{};
+  uint8_t fill = 0;
+
+  [[nodiscard]] Bytes load() const;
+};
+
+struct Buffer {
+  ir::Type type;
+  Contents contents;
+};
+
+struct Image {
+  TexelFormat format;
+  Extent extent;
+  Contents contents;
+};
+
+struct Texture {
+  /// The name of an image, or else of a buffer, which the fields after `sampling` describe.
+  std::string source;
+  bool viewsImage = false;
+  Sampling sampling{};
+  uint64_t offset = 0;
+  TexelFormat format{};
+  Extent extent{};
+  uint32_t pitch = 0;
+};
+
+/// An argument, or the value of a variable.
+struct Value {
+  enum class Kind : uint8_t { Literal, Buffer, Texture, Surface, Struct };
+
+  Kind kind = Kind::Literal;
+  Bytes bytes{};
+  uint32_t alignment = 1;
+  std::string name{};
+  uint64_t offset = 0;
+  std::vector<Value> members{};
+};
+
+struct Launch {
+  std::string kernel;
+  LaunchShape shape;
+  std::vector<Value> arguments;
+};
+
+/// A finite float passes within any one of these.
+struct Tolerance {
+  std::optional<uint64_t> ulp;
+  std::optional<double> absolute;
+  std::optional<double> relative;
+};
+
+struct Expectation {
+  std::string name;
+  bool isImage = false;
+  ir::Type type = ir::Type::None;
+  std::optional<Contents> reference;
+  Tolerance tolerance;
+};
+
+struct Case {
+  std::string name;
+  std::filesystem::path module;
+  std::map<std::string, Buffer> buffers;
+  std::map<std::string, Image> images;
+  std::map<std::string, Texture> textures;
+  std::map<std::string, Value> globals;
+  std::vector<Launch> launches;
+  std::vector<Expectation> expectations;
+};
+
+struct Suite {
+  std::vector<Case> cases;
+  /// One for each key that was not understood.
+  std::vector<std::string> warnings;
+};
+
+enum class References : uint8_t { Required, Optional };
+
+/// Reads and checks a whole suite. Throws `InputError` with the place and the cause.
+Suite readSuite(const std::filesystem::path& path, References references);
+
+}  // namespace ptxvk::runtime::suite

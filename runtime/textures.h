@@ -1,0 +1,56 @@
+#pragma once
+
+#include "runtime/image_table.h"
+#include "runtime/pool.h"
+
+namespace ptxvk::runtime {
+
+/// Something that a kernel reaches by handle. Destroying it needs no wait.
+class HandleOwner {
+ public:
+  HandleOwner(const HandleOwner&) = delete;
+  HandleOwner& operator=(const HandleOwner&) = delete;
+
+  [[nodiscard]] uint64_t handle() const { return entry_->handle; }
+
+ protected:
+  explicit HandleOwner(ImageTable& table)
+      : table_(table), entry_(std::make_shared<ImageTable::Entry>(table)) {}
+  ~HandleOwner() { table_.queue().keepAlive(std::move(entry_)); }
+
+  ImageTable& table_;
+  std::shared_ptr<ImageTable::Entry> entry_;
+};
+
+/// A CUDA array. Its handle is its surface's.
+class Image : public HandleOwner {
+ public:
+  Image(ImageTable& table, TexelFormat format, Extent extent);
+
+  void write(std::span<const uint8_t> texels) { entry_->image->write(texels); }
+  /// Waits.
+  [[nodiscard]] Bytes read() const { return entry_->image->read(); }
+
+ private:
+  friend class Texture;
+
+  TexelFormat format_;
+  Extent extent_;
+};
+
+/// Texels in the pool: one row, or rows `pitch` bytes apart.
+struct LinearTexels {
+  const Allocation& memory;
+  uint64_t offset = 0;
+  TexelFormat format{};
+  Extent extent{};
+  uint32_t pitch = 0;
+};
+
+class Texture : public HandleOwner {
+ public:
+  Texture(ImageTable& table, const Image& image, const Sampling& sampling);
+  Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling);
+};
+
+}  // namespace ptxvk::runtime

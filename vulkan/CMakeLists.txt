@@ -1,0 +1,26 @@
+ptxvk_add_library(ptxvk_vulkan
+  buffer.cpp
+  compiler.cpp
+  descriptor_arrays.cpp
+  device.cpp
+  device_info.cpp
+  error.cpp
+  features.cpp
+  image.cpp
+  instance.cpp
+  keep_rounding.cpp
+  pipeline.cpp
+  queue.cpp
+  validation.cpp
+  vma.cpp)
+
+# Packagers name this target for how they built it.
+foreach(target SPIRV-Tools-static SPIRV-Tools-shared SPIRV-Tools)
+  if(TARGET ${target})
+    set(spirv_tools ${target})
+  endif()
+endforeach()
+target_link_libraries(ptxvk_vulkan
+  PUBLIC ptxvk_volk
+  PRIVATE fmt::fmt glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
+          ${spirv_tools})

@@ -1,0 +1,39 @@
+#include "vulkan/buffer.h"
+
+#include <fmt/format.h>
+#include <vk_mem_alloc.h>
+
+#include "vulkan/error.h"
+
+namespace ptxvk::vulkan {
+
+Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(device) {
+  // What CUDA promises of its allocations.
+  constexpr VkDeviceSize kAlignment = 256;
+  const VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = size,
+      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  VmaAllocationCreateInfo request{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
+  if (memory != Memory::Device) {
+    request = {.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
+               .usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST,
+               .requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+    request.flags |= memory == Memory::Upload
+                         ? VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT
+                         : VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT;
+  }
+  VmaAllocationInfo allocated{};
+  check(vmaCreateBufferWithAlignment(device.allocator(), &info, &request, kAlignment, &buffer_,
+                                     &allocation_, &allocated),
+        fmt::format("allocate {} bytes", size));
+  if (memory != Memory::Device) mapped_ = {static_cast<uint8_t*>(allocated.pMappedData), size};
+  const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                        .buffer = buffer_};
+  address_ = device.table().vkGetBufferDeviceAddress(device.get(), &query);
+}
+
+Buffer::~Buffer() { vmaDestroyBuffer(device_.allocator(), buffer_, allocation_); }
+
+}  // namespace ptxvk::vulkan

@@ -1,0 +1,54 @@
+#include "vulkan/compiler.h"
+
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <spirv-tools/libspirv.hpp>
+
+#include "vulkan/error.h"
+#include "vulkan/keep_rounding.h"
+#include "vulkan/validation.h"
+
+namespace ptxvk::vulkan {
+namespace {
+
+void validate(const Spirv& spirv) {
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+  std::string messages;
+  tools.SetMessageConsumer(
+      [&](auto, auto, const auto&, const char* message) { messages += message; });
+  if (!tools.Validate(spirv))
+    throw Error("the SPIR-V is invalid, which is a bug in ptxvk: " + messages);
+}
+
+}  // namespace
+
+Spirv compileGlsl(const std::string& source, Rounding rounding) {
+  [[maybe_unused]] static const bool kIsInitialized = glslang::InitializeProcess();
+  constexpr auto kMessages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+  constexpr int kDialectVersion = 100;
+
+  glslang::TShader shader(EShLangCompute);
+  const char* text = source.c_str();
+  shader.setStrings(&text, 1);
+  shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan,
+                     kDialectVersion);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  glslang::TProgram program;
+  program.addShader(&shader);
+  if (!shader.parse(GetDefaultResources(), kDialectVersion, false, kMessages) ||
+      !program.link(kMessages)) {
+    throw Error(std::string("the GLSL does not compile, which is a bug in ptxvk: ") +
+                shader.getInfoLog() + program.getInfoLog());
+  }
+
+  Spirv spirv;
+  glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), spirv);
+  if (rounding == Rounding::Kept) keepRounding(spirv);
+  if (isValidationRequested()) validate(spirv);
+  return spirv;
+}
+
+}  // namespace ptxvk::vulkan

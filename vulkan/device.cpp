@@ -1,0 +1,47 @@
+#include "vulkan/device.h"
+
+#include <vk_mem_alloc.h>
+
+#include "vulkan/error.h"
+#include "vulkan/features.h"
+#include "vulkan/instance.h"
+
+namespace ptxvk::vulkan {
+
+Device::Device(DeviceInfo info) : info_(std::move(info)) {
+  FeatureChain features(info_.handle);
+  features.enableOnly(info_.features);
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                      .queueFamilyIndex = info_.queueFamily,
+                                      .queueCount = 1,
+                                      .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo create{
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = features.head(),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
+      .ppEnabledExtensionNames = features.extensions().data()};
+  check(vkCreateDevice(info_.handle, &create, nullptr, &device_), "open " + info_.name);
+  volkLoadDeviceTable(&table_, device_);
+
+  const VmaVulkanFunctions functions{.vkGetInstanceProcAddr = vkGetInstanceProcAddr,
+                                     .vkGetDeviceProcAddr = vkGetDeviceProcAddr};
+  const VmaAllocatorCreateInfo allocator{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
+                                         .physicalDevice = info_.handle,
+                                         .device = device_,
+                                         .pVulkanFunctions = &functions,
+                                         .instance = Instance::get().handle(),
+                                         .vulkanApiVersion = VK_API_VERSION_1_2};
+  const VkResult result = vmaCreateAllocator(&allocator, &allocator_);
+  if (result != VK_SUCCESS) table_.vkDestroyDevice(device_, nullptr);
+  check(result, "create the memory allocator");
+}
+
+Device::~Device() {
+  vmaDestroyAllocator(allocator_);
+  table_.vkDestroyDevice(device_, nullptr);
+}
+
+}  // namespace ptxvk::vulkan

@@ -1,0 +1,106 @@
+#include "vulkan/device_info.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "vulkan/features.h"
+
+namespace ptxvk::vulkan {
+namespace {
+
+/// Older ones stop loops early and number lanes by row.
+constexpr uint32_t kOldestLavapipe = 25;
+
+uint32_t computeQueueFamily(VkPhysicalDevice device) {
+  uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+  const auto found = std::ranges::find_if(
+      families, [](const auto& f) { return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
+  return found == families.end() ? UINT32_MAX : static_cast<uint32_t>(found - families.begin());
+}
+
+void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& vulkan11,
+                   const VkPhysicalDeviceVulkan12Properties& vulkan12) {
+  const auto addIf = [&](bool has, std::string_view name) {
+    if (has) info.features.insert(name);
+  };
+#define PTXVK_OPERATION(bit) addIf((vulkan11.subgroupSupportedOperations & (bit)) != 0, #bit)
+#define PTXVK_PROPERTY(name) addIf(vulkan12.name == VK_TRUE, #name)
+  PTXVK_OPERATION(VK_SUBGROUP_FEATURE_VOTE_BIT);
+  PTXVK_OPERATION(VK_SUBGROUP_FEATURE_BALLOT_BIT);
+  PTXVK_OPERATION(VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
+  PTXVK_PROPERTY(shaderSignedZeroInfNanPreserveFloat32);
+  PTXVK_PROPERTY(shaderSignedZeroInfNanPreserveFloat64);
+  PTXVK_PROPERTY(shaderRoundingModeRTEFloat32);
+  PTXVK_PROPERTY(shaderRoundingModeRTEFloat64);
+#undef PTXVK_PROPERTY
+#undef PTXVK_OPERATION
+}
+
+std::string whyUnusable(const DeviceInfo& info,
+                        const VkPhysicalDeviceVulkan12Properties& vulkan12) {
+  if (info.queueFamily == UINT32_MAX) return "it has no compute queue";
+  for (const std::string_view needed :
+       {"bufferDeviceAddress", "shaderInt64", "timelineSemaphore"}) {
+    if (!info.has(needed)) return fmt::format("it lacks {}", needed);
+  }
+  const std::string_view version = vulkan12.driverInfo;
+  if (vulkan12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+      version < fmt::format("Mesa {}", kOldestLavapipe)) {
+    return fmt::format("lavapipe before Mesa {} computes wrong results", kOldestLavapipe);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string_view DeviceInfo::typeName() const {
+  constexpr std::string_view kNames[] = {"other", "integrated GPU", "discrete GPU", "virtual GPU",
+                                         "CPU"};
+  return kNames[static_cast<size_t>(type) < std::size(kNames) ? static_cast<size_t>(type) : 0];
+}
+
+DeviceInfo describeDevice(VkPhysicalDevice device) {
+  VkPhysicalDeviceProperties core{};
+  vkGetPhysicalDeviceProperties(device, &core);
+  DeviceInfo info{.handle = device,
+                  .name = core.deviceName,
+                  .type = core.deviceType,
+                  .apiVersion = core.apiVersion,
+                  .limits = core.limits,
+                  .queueFamily = computeQueueFamily(device)};
+  if (core.apiVersion < VK_API_VERSION_1_2) {
+    info.whyUnusable = "it does not support Vulkan 1.2";
+    return info;
+  }
+  info.features = FeatureChain(device).enabled();
+
+  VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
+  VkPhysicalDeviceVulkan12Properties vulkan12{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
+      info.has("subgroupSizeControl") ? &sizes : nullptr};
+  VkPhysicalDeviceVulkan11Properties vulkan11{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES, &vulkan12};
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &vulkan11};
+  vkGetPhysicalDeviceProperties2(device, &all);
+
+  info.driver = fmt::format("{} {}", vulkan12.driverName, vulkan12.driverInfo);
+  info.largestAllocation = vulkan11.maxMemoryAllocationSize;
+  info.smallestSubgroup = info.largestSubgroup = vulkan11.subgroupSize;
+  if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
+    info.smallestSubgroup = sizes.minSubgroupSize;
+    info.largestSubgroup = sizes.maxSubgroupSize;
+    info.maxSubgroupsPerWorkgroup = sizes.maxComputeWorkgroupSubgroups;
+  } else {
+    info.features.erase("subgroupSizeControl");
+  }
+  addProperties(info, vulkan11, vulkan12);
+  info.whyUnusable = whyUnusable(info, vulkan12);
+  return info;
+}
+
+}  // namespace ptxvk::vulkan

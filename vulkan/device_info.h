@@ -1,0 +1,40 @@
+#pragma once
+
+#include <volk.h>
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace ptxvk::vulkan {
+
+using NameSet = std::set<std::string_view>;
+
+/// What a physical device is and can do.
+struct DeviceInfo {
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
+  std::string name;
+  std::string driver;
+  VkPhysicalDeviceType type{};
+  uint32_t apiVersion = 0;
+  VkPhysicalDeviceLimits limits{};
+  uint64_t largestAllocation = 0;
+  uint32_t queueFamily = 0;
+
+  /// The sizes that a pipeline may require; both are the default size if it has no choice.
+  uint32_t smallestSubgroup = 0;
+  uint32_t largestSubgroup = 0;
+  uint32_t maxSubgroupsPerWorkgroup = UINT32_MAX;
+
+  /// The features and properties of interest that it has, under Vulkan's names.
+  NameSet features;
+  /// Why it cannot run kernels, or empty.
+  std::string whyUnusable;
+
+  [[nodiscard]] bool has(std::string_view feature) const { return features.contains(feature); }
+  [[nodiscard]] std::string_view typeName() const;
+};
+
+DeviceInfo describeDevice(VkPhysicalDevice device);
+
+}  // namespace ptxvk::vulkan

@@ -1,0 +1,116 @@
+#include "vulkan/image.h"
+
+#include <fmt/format.h>
+#include <vk_mem_alloc.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace ptxvk::vulkan {
+namespace {
+
+constexpr VkImageSubresourceRange kOnlyLevel{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+constexpr VkImageUsageFlags kShaderUsage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
+
+VkFormat rawFormat(uint32_t texelBytes) {
+  constexpr VkFormat kFormats[] = {VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
+                                   VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
+  return kFormats[std::countr_zero(texelBytes)];
+}
+
+}  // namespace
+
+Image::Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes)
+    : queue_(queue),
+      device_(queue.device()),
+      extent_(extent),
+      is3D_(is3D),
+      texelBytes_(texelBytes) {
+  const VkImageCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT,
+      .imageType = is3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
+      .format = rawFormat(texelBytes),
+      .extent = extent,
+      .mipLevels = 1,
+      .arrayLayers = 1,
+      .samples = VK_SAMPLE_COUNT_1_BIT,
+      .tiling = VK_IMAGE_TILING_OPTIMAL,
+      .usage = kShaderUsage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+  VkImageFormatProperties limits{};
+  check(vkGetPhysicalDeviceImageFormatProperties(device_.info().handle, info.format, info.imageType,
+                                                 info.tiling, info.usage, info.flags, &limits),
+        "create an image");
+  const VkExtent3D& most = limits.maxExtent;
+  if (extent.width > most.width || extent.height > most.height || extent.depth > most.depth) {
+    throw Error(fmt::format("an image of {} x {} x {} is past the device's limit of {} x {} x {}",
+                            extent.width, extent.height, extent.depth, most.width, most.height,
+                            most.depth));
+  }
+  const VmaAllocationCreateInfo request{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
+  VkCommandBuffer commands = queue.nextCommand();
+  check(vmaCreateImage(device_.allocator(), &info, &request, &image_, &allocation_, nullptr),
+        "create an image");
+
+  const VkImageMemoryBarrier toGeneral{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT,
+      .oldLayout = VK_IMAGE_LAYOUT_UNDEFINED,
+      .newLayout = VK_IMAGE_LAYOUT_GENERAL,
+      .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+      .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+      .image = image_,
+      .subresourceRange = kOnlyLevel};
+  device_.table().vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
+                                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0,
+                                       nullptr, 1, &toGeneral);
+}
+
+Image::~Image() { vmaDestroyImage(device_.allocator(), image_, allocation_); }
+
+OwnedImageView Image::rawView() const { return view(rawFormat(texelBytes_), kShaderUsage); }
+
+OwnedImageView Image::view(VkFormat format, VkImageUsageFlags usage) const {
+  const VkImageViewUsageCreateInfo restriction{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = usage};
+  const VkImageViewCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+      .pNext = &restriction,
+      .image = image_,
+      .viewType = is3D_ ? VK_IMAGE_VIEW_TYPE_3D : VK_IMAGE_VIEW_TYPE_2D,
+      .format = format,
+      .subresourceRange = kOnlyLevel};
+  return {device_, info, "create an image view"};
+}
+
+VkBufferImageCopy Image::wholeImage() const {
+  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = extent_};
+}
+
+void Image::write(std::span<const uint8_t> texels) {
+  if (texels.size() != bytes())
+    throw Error(fmt::format("an image of {} bytes cannot take {}", bytes(), texels.size()));
+  const std::shared_ptr<Buffer> staging = queue_.stage(texels);
+  const VkBufferImageCopy region = wholeImage();
+  device_.table().vkCmdCopyBufferToImage(queue_.nextCommand(), staging->get(), image_,
+                                         VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+  queue_.keepAlive(staging);
+}
+
+std::vector<uint8_t> Image::read() {
+  const Buffer staging(device_, bytes(), Memory::Readback);
+  const VkBufferImageCopy region = wholeImage();
+  device_.table().vkCmdCopyImageToBuffer(queue_.nextCommand(), image_, VK_IMAGE_LAYOUT_GENERAL,
+                                         staging.get(), 1, &region);
+  queue_.finish();
+  return {staging.mapped().begin(), staging.mapped().end()};
+}
+
+bool canFilter(const Device& device, VkFormat format) {
+  VkFormatProperties properties{};
+  vkGetPhysicalDeviceFormatProperties(device.info().handle, format, &properties);
+  return (properties.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) !=
+         0;
+}
+
+}  // namespace ptxvk::vulkan

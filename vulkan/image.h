@@ -1,0 +1,46 @@
+#pragma once
+
+#include "vulkan/queue.h"
+
+namespace ptxvk::vulkan {
+
+/// A 2D or 3D image of raw texels that can also be viewed in any format of the same size. It stays
+/// in the general layout.
+class Image {
+ public:
+  /// `texelBytes` is 1, 2, 4, 8 or 16.
+  Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes);
+  Image(const Image&) = delete;
+  Image& operator=(const Image&) = delete;
+  ~Image();
+
+  [[nodiscard]] uint64_t bytes() const {
+    return uint64_t{texelBytes_} * extent_.width * extent_.height * extent_.depth;
+  }
+  /// Unsigned integers, for fetches, loads and stores.
+  [[nodiscard]] OwnedImageView rawView() const;
+  [[nodiscard]] OwnedImageView sampledView(VkFormat format) const {
+    return view(format, VK_IMAGE_USAGE_SAMPLED_BIT);
+  }
+
+  /// Texels are tightly packed.
+  void write(std::span<const uint8_t> texels);
+  /// Waits.
+  std::vector<uint8_t> read();
+
+ private:
+  [[nodiscard]] OwnedImageView view(VkFormat format, VkImageUsageFlags usage) const;
+  [[nodiscard]] VkBufferImageCopy wholeImage() const;
+
+  Queue& queue_;
+  const Device& device_;
+  VkExtent3D extent_;
+  bool is3D_;
+  uint32_t texelBytes_;
+  VkImage image_ = VK_NULL_HANDLE;
+  VmaAllocation allocation_ = nullptr;
+};
+
+bool canFilter(const Device& device, VkFormat format);
+
+}  // namespace ptxvk::vulkan

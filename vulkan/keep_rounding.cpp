@@ -1,0 +1,48 @@
+#include "vulkan/keep_rounding.h"
+
+#include <cstddef>
+#include <unordered_set>
+
+namespace ptxvk::vulkan {
+namespace {
+
+// Numbers from the SPIR-V and GLSL.std.450 specifications.
+constexpr size_t kHeaderWords = 5;
+constexpr uint32_t kOpExtInst = 12;
+constexpr uint32_t kOpTypeVoid = 19;
+constexpr uint32_t kOpDecorate = 71;
+constexpr uint32_t kOpConvertFToU = 109;
+constexpr uint32_t kOpConvertUToF = 112;
+constexpr uint32_t kOpFConvert = 115;
+constexpr uint32_t kNoContraction = 42;
+constexpr uint32_t kFma = 50;
+constexpr uint32_t kNMin = 79;
+constexpr uint32_t kNMax = 80;
+
+bool rounds(const uint32_t* words) {
+  const uint32_t opcode = words[0] & 0xffff;
+  if (opcode == kOpExtInst) return words[4] == kFma || words[4] == kNMin || words[4] == kNMax;
+  return (opcode >= kOpConvertFToU && opcode <= kOpConvertUToF) || opcode == kOpFConvert;
+}
+
+}  // namespace
+
+void keepRounding(Spirv& spirv) {
+  std::unordered_set<uint32_t> decorated;
+  Spirv decorations;
+  size_t annotationsEnd = 0;
+  for (size_t at = kHeaderWords; at < spirv.size(); at += spirv[at] >> 16) {
+    const uint32_t* words = &spirv[at];
+    const uint32_t opcode = words[0] & 0xffff;
+    // glslang's first type is the one that `main` returns.
+    if (opcode == kOpTypeVoid) annotationsEnd = at;
+    if (opcode == kOpDecorate && words[2] == kNoContraction) decorated.insert(words[1]);
+    if (rounds(words) && !decorated.contains(words[2])) {
+      decorations.insert(decorations.end(), {3 << 16 | kOpDecorate, words[2], kNoContraction});
+    }
+  }
+  spirv.insert(spirv.begin() + static_cast<ptrdiff_t>(annotationsEnd), decorations.begin(),
+               decorations.end());
+}
+
+}  // namespace ptxvk::vulkan
