@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "runtime/options.h"
+
+// Each command returns its exit status, and throws for what makes that 2.
+namespace ptxvk::cli {
+
+inline constexpr int kSuccess = 0;
+/// A mismatch, or a kernel that was refused.
+inline constexpr int kFailure = 1;
+/// Bad usage or unreadable input.
+inline constexpr int kUnusable = 2;
+
+struct TranslateArguments {
+  std::vector<std::string> inputs;
+  std::string output;
+  std::vector<std::string> kernels;
+  Target target;
+  MathMode math = MathMode::Standard;
+  unsigned jobs = 1;
+};
+
+struct WidenArguments {
+  std::string input;
+  std::string output;
+  uint32_t variablesAt = 65536;
+};
+
+struct SuiteArguments {
+  std::string suite;
+  std::string filter;
+  runtime::Options options;
+  bool json = false;
+};
+
+struct CompareArguments {
+  std::string against;
+  std::string report;
+  std::string junit;
+};
+
+int translate(const TranslateArguments& arguments);
+int widen(const WidenArguments& arguments);
+int run(const SuiteArguments& arguments, const std::filesystem::path& output);
+int compare(const SuiteArguments& arguments, const CompareArguments& comparison);
+int devices(bool json);
+
+}  // namespace ptxvk::cli
