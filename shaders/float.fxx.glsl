@@ -21,12 +21,6 @@ RealT ptxFlushFxx(RealT x) {
   return WordBitsToReal(mix(bits, bits & ptxSignFxx, (bits & ptxInfinityFxx) == 0u));
 }
 
-// For rounding to a whole number, any tiny normal will do in place of a subnormal.
-RealT ptxLiftSubnormalFxx(RealT x) {
-  WordT bits = RealBitsToWord(x);
-  return WordBitsToReal(mix(bits, bits | ptxSmallestNormalFxx, ptxIsSubnormalFxx(x)));
-}
-
 RealT ptxAbsFxx(RealT x) { return WordBitsToReal(ptxMagnitudeFxx(x)); }
 
 RealT ptxNegateFxx(RealT x) { return WordBitsToReal(RealBitsToWord(x) ^ ptxSignFxx); }

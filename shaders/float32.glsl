@@ -31,6 +31,12 @@ float ptxRefinedSqrtF32(float a) {
   return low <= 0.0 ? below : high > 0.0 ? above : root;
 }
 
+// For rounding to a whole number, any tiny normal will do in place of a subnormal.
+float ptxLiftSubnormal(float x) {
+  uint bits = floatBitsToUint(x);
+  return uintBitsToFloat(mix(bits, bits | ptxSmallestNormalF32, ptxIsSubnormalF32(x)));
+}
+
 // div.approx multiplies by a reciprocal, which is 0 for a divisor above 2^126.
 float ptxApproximateDivisor(float b) {
   bool isHuge = ptxMagnitudeF32(b) > 253u << 23 && !isnan(b);
@@ -73,10 +79,8 @@ float ptxExp2WithSubnormals(float x) {
   return x < -126.0 ? ptxSoftMulF32(ptxExp2(raised), uintBitsToFloat(63u << 23), ptxNearest) : ptxExp2(x);
 }
 
-float ptxLog2(float x) { return log2(x); }
-
 float ptxLog2WithSubnormals(float x) {
-  return ptxIsSubnormalF32(x) ? ptxLog2(ptxScaleSubnormal(x)) - 64.0 : ptxLog2(x);
+  return ptxIsSubnormalF32(x) ? log2(ptxScaleSubnormal(x)) - 64.0 : log2(x);
 }
 
 // Near 0 the formula cancels, and x itself is close enough.

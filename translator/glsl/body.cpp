@@ -128,14 +128,20 @@ class BodyWriter {
                                                 : "while (" + conditionOf(statement, copy) + ");");
     }
     const std::string condition = conditionOf(statement, copy);
-    const bool isInverted = statement.body.empty();
+    const bool isInverted = printsNothing(statement.body);
     out_.open("if (" + (isInverted ? negate(condition) : condition) + ')');
     writeBody(isInverted ? statement.otherwise : statement.body);
-    if (!isInverted && !statement.otherwise.empty()) {
+    if (!isInverted && !printsNothing(statement.otherwise)) {
       out_.otherwise();
       writeBody(statement.otherwise);
     }
     out_.close();
+  }
+
+  [[nodiscard]] bool printsNothing(std::span<const Statement> statements) const {
+    return std::ranges::all_of(statements, [&](const Statement& statement) {
+      return statement.kind == Kind::Code && blocks_[statement.block].instructions.empty();
+    });
   }
 
   void writeLabel(Node block) {
@@ -212,9 +218,8 @@ class BodyWriter {
 
   void writeStretch(std::vector<Piece>& pieces, const Mask& mask) {
     std::erase_if(pieces, [&](const Piece& piece) {
-      if (piece.statement == nullptr) return piece.instructions.empty();
-      return piece.statement->kind == Kind::Code &&
-             blocks_[piece.statement->block].instructions.empty();
+      return piece.statement == nullptr ? piece.instructions.empty()
+                                        : printsNothing({piece.statement, 1});
     });
     for (uint32_t copy = 0; copy < writer_.copies && !pieces.empty(); ++copy) {
       if (!mask.empty()) out_.open("if (" + mask[copy] + ')');
@@ -268,8 +273,8 @@ class BodyWriter {
       });
     };
     // Both masks come first, because an arm may overwrite the condition.
-    const Mask taken = statement.body.empty() ? Mask{} : narrowed(true);
-    const Mask others = statement.otherwise.empty() ? Mask{} : narrowed(false);
+    const Mask taken = printsNothing(statement.body) ? Mask{} : narrowed(true);
+    const Mask others = printsNothing(statement.otherwise) ? Mask{} : narrowed(false);
     writeArm(statement, statement.body, taken);
     writeArm(statement, statement.otherwise, others);
   }

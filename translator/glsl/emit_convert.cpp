@@ -73,8 +73,8 @@ std::string realSource(Thread& thread, Type from) {
                                                                   {Modifier::Rpi, "ceil"}};
   for (const auto& [modifier, function] : kRoundings) {
     if (!thread.has(modifier)) continue;
-    if (mustKeepSubnormals(thread, held))
-      value = call(helperFor("ptxLiftSubnormal", held), {value});
+    if (held == Type::F64) return call("ptxRoundToWholeF64", {value, roundingOf(thread)});
+    if (mustKeepSubnormals(thread, held)) value = call("ptxLiftSubnormal", {value});
     return call(function, {value});
   }
   return value;

@@ -96,8 +96,7 @@ std::string unary(const Thread& thread, const std::string& a) {
     case Opcode::Rsqrt:
       if (type == Type::F64) return divide(thread, one(thread), squareRoot(thread, a));
       return call(keeps ? "ptxRsqrtWithSubnormals" : "inversesqrt", {a});
-    case Opcode::Lg2:
-      return call(isFast ? "log2" : keeps ? "ptxLog2WithSubnormals" : "ptxLog2", {a});
+    case Opcode::Lg2: return call(keeps ? "ptxLog2WithSubnormals" : "log2", {a});
     case Opcode::Ex2:
       return call(isFast ? "exp2" : keeps ? "ptxExp2WithSubnormals" : "ptxExp2", {a});
     case Opcode::Sin: return call("sin", {a});

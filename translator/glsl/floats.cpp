@@ -39,13 +39,12 @@ void writeFloat(Thread& thread, std::string value) {
 }
 
 std::string roundingOf(const Thread& thread) {
-  if (thread.has(Modifier::Rz)) return "ptxTowardZero";
-  if (thread.has(Modifier::Rm)) return "ptxDown";
-  return thread.has(Modifier::Rp) ? "ptxUp" : "ptxNearest";
+  const ir::ModifierSet& modifiers = thread.instruction.modifiers;
+  if (modifiers.hasAny({Modifier::Rz, Modifier::Rzi})) return "ptxTowardZero";
+  if (modifiers.hasAny({Modifier::Rm, Modifier::Rmi})) return "ptxDown";
+  return modifiers.hasAny({Modifier::Rp, Modifier::Rpi}) ? "ptxUp" : "ptxNearest";
 }
 
-bool roundsToNearest(const Thread& thread) {
-  return !thread.instruction.modifiers.hasAny({Modifier::Rz, Modifier::Rm, Modifier::Rp});
-}
+bool roundsToNearest(const Thread& thread) { return roundingOf(thread) == "ptxNearest"; }
 
 }  // namespace ptxvk::glsl

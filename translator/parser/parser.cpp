@@ -139,7 +139,8 @@ void parseSignatureAndBody(Context& context, std::optional<ir::FunctionId>& slot
   }
   if (!hasBody) {
     // Open64 ends a prototype with nothing.
-    if (!lexer.accept(";") && !lexer.peek().is(Token::Kind::Directive)) lexer.failExpecting("'{'");
+    const bool mayEndHere = !function.isKernel && lexer.peek().is(Token::Kind::Directive);
+    if (!lexer.accept(";") && !mayEndHere) lexer.failExpecting("'{'");
     if (!earlier.name.empty()) slot.reset();
     return;
   }
