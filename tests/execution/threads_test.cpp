@@ -1,0 +1,134 @@
+// Warps and barriers.
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/device.h"
+
+namespace ptxvk::test {
+namespace {
+
+const std::string kSlots = ".shared .align 4 .u32 slots[128];";
+/// %r10 is the thread's own slot, and %r11 that of its twin in the other warp.
+const std::string kPointers =
+    "mov.u32 %r9, slots; mad.lo.u32 %r10, %t, 4, %r9; xor.b32 %r11, %t, 32; mad.lo.u32 %r11, %r11, "
+    "4, %r9;";
+
+/// With 4 and 8 lanes, lavapipe's subgroups of 8 are sliced and native.
+class Warps : public testing::TestWithParam<uint32_t> {
+ protected:
+  static Launch launch(uint32_t threads) {
+    return {.threads = threads, .adjust = [](Target& target) { target.warpSize = GetParam(); }};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Sizes, Warps, testing::Values(4, 8, 32));
+
+TEST_P(Warps, ShufflesFollowTheModel) {
+  const uint32_t size = GetParam();
+  const std::vector<std::pair<std::string, std::function<uint32_t(uint32_t, uint32_t)>>> modes{
+      {"up", [](uint32_t lane, uint32_t b) { return lane - b; }},
+      {"down", [](uint32_t lane, uint32_t b) { return lane + b; }},
+      {"bfly", [](uint32_t lane, uint32_t b) { return lane ^ b; }},
+      {"idx", [](uint32_t, uint32_t b) { return b; }}};
+  for (const auto& mode : modes) {
+    // Each constant amount, and then one that differs by lane.
+    std::string body = "mul.lo.u32 %r2, %t, 5;";
+    for (uint32_t b = 0; b <= size; ++b) {
+      body += fmt::format(
+          "shfl.sync.{}.b32 %r1|%p1, %t, {}, {}, -1; @%p1 add.u32 %r1, %r1, 100; mad.lo.u32 %r0, "
+          "%r0, 31, %r1;",
+          mode.first, b < size ? std::to_string(b) : "%r2", mode.first == "up" ? 0 : size - 1);
+    }
+    EXPECT_EQ(
+        run({body}, launch(64)),
+        forThreads(64,
+                   [&](uint32_t t) {
+                     uint32_t hash = 0;
+                     for (uint32_t b = 0; b <= size; ++b) {
+                       const uint32_t source = mode.second(t % size, b < size ? b : t * 5 % size);
+                       hash = hash * 31 + (source < size ? t / size * size + source + 100 : t);
+                     }
+                     return hash;
+                   }))
+        << mode.first;
+  }
+}
+
+TEST_P(Warps, BallotSeesOnlyActiveLanesOfAPartialWarp) {
+  const uint32_t size = GetParam();
+  EXPECT_EQ(run({.body = "and.b32 %r1, %t, 1; setp.eq.u32 %p1, %r1, 0; @%p1 bra END; "
+                         "vote.ballot.b32 %r0, !%p1; END:",
+                 .architecture = 30},
+                launch(42)),
+            forThreads(42, [&](uint32_t t) {
+              const uint32_t lanes = std::min(size, 42 - t / size * size);
+              return t % 2 == 0 ? 0 : 0xaaaaaaaa & static_cast<uint32_t>(ir::lowBits(lanes));
+            }));
+}
+
+TEST_P(Warps, LegacySharedMemoryIsInLockstep) {
+  const uint32_t size = GetParam();
+  std::string body = kPointers + "st.shared.u32 [%r10], %t;";
+  for (uint32_t step = 1; step < size; step *= 2) {
+    body += fmt::format(
+        "xor.b32 %r1, %r10, {}; ld.shared.u32 %r2, [%r1]; ld.shared.u32 %r0, [%r10]; add.u32 %r0, "
+        "%r0, %r2;"
+        "st.shared.u32 [%r10], %r0;",
+        4 * step);
+  }
+  EXPECT_EQ(run({body, kSlots, 32, 20}, launch(64)), forThreads(64, [&](uint32_t t) {
+              return t / size * size * size + size * (size - 1) / 2;
+            }));
+}
+
+TEST(Barriers, WarpsMayWaitAtDifferentInstructions) {
+  EXPECT_EQ(run({kPointers + R"(
+    setp.lt.u32 %p1, %t, 32; @%p1 bra FIRST;
+    add.u32 %r1, %t, 1000; st.shared.u32 [%r10], %r1; bar.sync 0; ld.shared.u32 %r0, [%r11]; bra END;
+    FIRST: st.shared.u32 [%r10], %t; bar.sync 0; ld.shared.u32 %r0, [%r11];
+    END:)",
+                 kSlots},
+                {.threads = 64}),
+            forThreads(64, [](uint32_t t) { return t < 32 ? t + 1032 : t - 32; }));
+}
+
+TEST(Barriers, StoresOfThreadsThatLeaveALoopPrecedeItsNextBarrier) {
+  EXPECT_EQ(run({kPointers + R"(
+    st.shared.u32 [%r10], 0; mov.u32 %r1, 0;
+    L: bar.sync 0; ld.shared.u32 %r2, [%r11]; add.u32 %r0, %r0, %r2; bar.sync 0;
+    add.u32 %r1, %r1, 1; setp.ge.u32 %p1, %t, 32; @!%p1 bra STAY; st.shared.u32 [%r10], %t; exit;
+    STAY: setp.lt.u32 %p2, %r1, 3; @%p2 bra L;)",
+                 kSlots},
+                {.threads = 64}),
+            forThreads(64, [](uint32_t t) { return t < 32 ? 2 * (t + 32) : kNoResult; }));
+}
+
+TEST(Barriers, ReductionsIgnoreThreadsThatExited) {
+  EXPECT_EQ(run({R"(
+    setp.ge.u32 %p1, %t, 50; @%p1 exit;
+    setp.lt.u32 %p2, %t, 7; bar.red.popc.u32 %r0, 0, %p2;
+    bar.red.and.pred %p3, 0, !%p1; @%p3 add.u32 %r0, %r0, 100;
+    bar.red.or.pred %p3, 0, %p1; @%p3 add.u32 %r0, %r0, 1000;)"},
+                {.threads = 96}),
+            forThreads(96, [](uint32_t t) { return t < 50 ? 107 : kNoResult; }));
+}
+
+TEST(Barriers, FunctionMaySynchronizeAndExit) {
+  EXPECT_EQ(
+      run({kPointers + "st.shared.u32 [%r10], %t; call wait, (%t); ld.shared.u32 %r0, [%r11];",
+           kSlots + ".func wait(.reg .b32 t) { .reg .pred p; setp.ge.u32 p, t, 40; @p exit; "
+                    "bar.sync 0; }"},
+          {.threads = 64}),
+      forThreads(64, [](uint32_t t) { return t < 40 ? t ^ 32 : kNoResult; }));
+}
+
+TEST(Barriers, FullBlockOfFoldedWarps) {
+  EXPECT_EQ(run({"shfl.sync.bfly.b32 %r1, %t, 31, 31, -1; setp.lt.u32 %p1, %r1, 1000; "
+                 "bar.red.popc.u32 %r0, 0, %p1;"},
+                {.threads = 1024}),
+            Words(1024, 1000));
+}
+
+}  // namespace
+}  // namespace ptxvk::test

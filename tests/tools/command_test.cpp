@@ -1,0 +1,170 @@
+// The ptxvk command, as a user runs it.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include "runtime/files.h"
+#include "tests/support/text.h"
+
+namespace ptxvk::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+class Command : public testing::Test {
+ protected:
+  void SetUp() override {
+    write("add.ptx", Snippet{"ld.param.u32 %r1, [output]; ld.global.f32 %f1, [%r1]; add.f32 %f1, "
+                             "%f1, 1.0; st.global.f32 [%r1], %f1;"}
+                         .text());
+  }
+
+  int ptxvk(const std::string& arguments, const std::string& environment = "") {
+    const int status =
+        std::system(fmt::format("cd '{}' && {} '{}' {} >stdout 2>stderr", folder.string(),
+                                environment, PTXVK_COMMAND, arguments)
+                        .c_str());
+    out = read("stdout");
+    err = read("stderr");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+  }
+
+  void write(const std::string& name, const std::string& text) const {
+    runtime::writeFile(folder / name, text);
+  }
+  [[nodiscard]] std::string read(const std::string& name) const {
+    return runtime::readText(folder / name);
+  }
+  [[nodiscard]] bool exists(const std::string& name) const { return fs::exists(folder / name); }
+
+  static std::string addCase(const std::string& name, const std::string& expected,
+                             const std::string& block = "1") {
+    return fmt::format(
+        R"({{"name": "{}", "module": "add.ptx", "buffers": {{"x": {{"type": "f32", "values": [1]}}}},
+      "launches": [{{"kernel": "k", "grid": [1], "block": [{}], "args": [{{"buffer": "x"}}]}}],
+      "expect": [{{"buffer": "x", {}}}]}})",
+        name, block, expected);
+  }
+  void writeSuite(const std::string& cases) const {
+    write("suite.json", R"({"format": 1, "cases": [)" + cases + "]}");
+  }
+
+  const fs::path folder = scratchFolder();
+  std::string out;
+  std::string err;
+};
+
+TEST_F(Command, TranslateNeedsNoDriverAndWritesThreeFiles) {
+  ASSERT_EQ(ptxvk("translate add.ptx -o out --no-cache", "env -i"), 0) << err;
+  EXPECT_THAT(read("out/add/k.comp"), HasSubstr("void main()"));
+  EXPECT_EQ(read("out/add/k.spv").substr(0, 4), "\x03\x02\x23\x07");
+  EXPECT_THAT(read("out/add/k.json"), HasSubstr(R"("kernel": "k")"));
+}
+
+TEST_F(Command, TranslateRefusesOnlyTheBadKernel) {
+  write("two.ptx", Snippet{"ret;", ".entry bad() { oops; }"}.text());
+  EXPECT_EQ(ptxvk("translate two.ptx -o out"), 1);
+  EXPECT_THAT(err, HasSubstr("two.ptx:4:16: error"));
+  EXPECT_TRUE(exists("out/two/k.spv"));
+  EXPECT_FALSE(exists("out/two/bad.comp"));
+  EXPECT_EQ(ptxvk("translate two.ptx -o out --kernel k"), 0);
+}
+
+TEST_F(Command, LongKernelNamesGetDistinctFiles) {
+  const std::string name(440, 'n');
+  write(
+      "long.ptx",
+      fmt::format(".version 6.0\n.target sm_30\n.entry {0}a() {{ ret; }}\n.entry {0}b() {{ ret; }}",
+                  name));
+  ASSERT_EQ(ptxvk("translate long.ptx -o out"), 0) << err;
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder / "out/long"), {}), 6);
+}
+
+TEST_F(Command, BadUsageAndUnreadableInputGiveStatusTwo) {
+  write("sub/add.ptx", read("add.ptx"));
+  write("notes.txt", "hello");
+  const std::pair<std::string, std::string> cases[] = {
+      {"translate missing.ptx -o out", "missing.ptx: No such file"},
+      {"translate notes.txt -o out", "not PTX"},
+      {"translate add.ptx sub/add.ptx -o out", "both be written"},
+      {"translate add.ptx -o out --math rough", "rough"},
+      {"translate add.ptx -o elsewhere --kernel nope", "no input has a kernel 'nope'"},
+      {"translate add.ptx -o notes.txt", "cannot create the folder"},
+      {"widen add.ptx -o add.ptx", "would replace the input"},
+      {"run add.ptx --out out", "not a JSON suite"}};
+  for (const auto& [arguments, cause] : cases) {
+    EXPECT_EQ(ptxvk(arguments), 2) << arguments;
+    EXPECT_THAT(err, HasSubstr(cause));
+    EXPECT_FALSE(exists("out"));
+  }
+}
+
+TEST_F(Command, WidenWritesAllOrNothing) {
+  ASSERT_EQ(ptxvk("widen add.ptx -o wide.ptx"), 0) << err;
+  const std::string wide = read("wide.ptx");
+  EXPECT_THAT(wide, HasSubstr(".address_size 64"));
+  write("broken.ptx", Snippet{"oops;"}.text());
+  EXPECT_EQ(ptxvk("widen broken.ptx -o wide.ptx"), 1);
+  EXPECT_EQ(read("wide.ptx"), wide);
+}
+
+TEST_F(Command, RunWritesResultsAndNoneForACaseThatFails) {
+  writeSuite(addCase("huge", R"("file": "absent.bin")", "2000") + "," +
+             addCase("fine", R"("file": "absent.bin")"));
+  write("out/huge/x.bin", "stale");
+  EXPECT_EQ(ptxvk("run suite.json --out out"), 1);
+  EXPECT_THAT(err, HasSubstr("huge: cannot launch 'k': the block's width is 2000"));
+  EXPECT_FALSE(exists("out/huge/x.bin"));
+  EXPECT_EQ(read("out/fine/x.bin"), std::string("\0\0\0\x40", 4));
+  EXPECT_EQ(ptxvk("run suite.json --out out --filter fin"), 0);
+}
+
+TEST_F(Command, CompareHonoursEachToleranceAndNoMore) {
+  writeSuite(addCase("same", R"("values": [2])") + "," +
+             addCase("one-ulp", R"("values": [2.0000002], "ulp": 1)") + "," +
+             addCase("near", R"("values": [2.1], "abs": 0.2)") + "," +
+             addCase("scaled", R"("values": [2.1], "rel": 0.05)") + "," +
+             addCase("bad-bit", R"("values": [2.0000002])") + "," +
+             addCase("bad-sign", R"("values": [-2], "ulp": 9, "rel": 1)"));
+  fs::rename(folder / "suite.json", folder / "a<b>.json");
+  EXPECT_EQ(ptxvk("compare 'a<b>.json' --junit r.xml --report r.html"), 1);
+  EXPECT_THAT(out, HasSubstr("bad-bit: x: 1 of 1 elements differ; [0] is 2 (0x40000000), expected "
+                             "2.0000002 (0x40000001)"));
+  EXPECT_THAT(out, HasSubstr("4 passed, 2 failed"));
+  EXPECT_THAT(read("r.xml"), HasSubstr(R"(tests="6" failures="2")"));
+  EXPECT_THAT(read("r.html"), Not(HasSubstr("<b>")));
+  EXPECT_EQ(ptxvk("compare 'a<b>.json' --against '0' --json"), 0) << err;
+  EXPECT_THAT(out, HasSubstr(R"("passed": 6)"));
+}
+
+TEST_F(Command, WrongSuiteNamesThePlaceAndTheCause) {
+  const std::string valid = addCase("c", R"("values": [2])");
+  const std::array<std::string, 3> faults[] = {
+      {R"("f32")", R"("float")", R"(case "c": buffers: x: type: is "float")"},
+      {R"("name": "c")", R"("name": "../c")", "letters, digits"},
+      {R"([{"buffer": "x"}])", R"([{"buffer": "y"}])", R"(args[0]: buffer: "y" is not defined)"},
+      {R"([{"buffer": "x"}])", R"([{"u8": 256}])", "is not a value of type u8"},
+      {R"("values": [1])", R"("count": 9999, "file": "add.ptx")", "too few for 39996"},
+      {R"("grid": [1])", R"("grid": [-1])", "grid[0]: must be a whole number"},
+      {"add.ptx", "gone.ptx", "gone.ptx: No such file"}};
+  for (const auto& [from, to, cause] : faults) {
+    writeSuite(std::string(valid).replace(valid.find(from), from.size(), to));
+    EXPECT_EQ(ptxvk("compare suite.json"), 2) << to;
+    EXPECT_THAT(err, HasSubstr(cause));
+  }
+}
+
+TEST_F(Command, MissingDriverOrLayerIsAnErrorWithARemedy) {
+  EXPECT_EQ(ptxvk("devices"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("The default is device"));
+  EXPECT_EQ(ptxvk("devices", "VK_ADD_DRIVER_FILES= VK_DRIVER_FILES=none.json"), 2);
+  EXPECT_THAT(err, HasSubstr("Install your GPU's Vulkan driver"));
+  EXPECT_EQ(ptxvk("devices", "VK_ADD_LAYER_PATH= VK_LAYER_PATH=."), 2);
+  EXPECT_THAT(err, HasSubstr("validation layer"));
+}
+
+}  // namespace
+}  // namespace ptxvk::test

@@ -1,0 +1,79 @@
+#include <gmock/gmock.h>
+
+#include "runtime/files.h"
+#include "tests/support/text.h"
+
+namespace ptxvk::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+TEST(Glsl, ReadsLikeItsPtxAndCarriesOnlyWhatItUses) {
+  const std::string glsl =
+      translated(runtime::readText(conformanceFolder() / "legacy/saxpy.ptx")).glsl;
+  EXPECT_THAT(glsl, HasSubstr("  if (!p1) {\n    uint ra1 = r3 * 4u;\n    uint ra2 = arg_y;\n"));
+  EXPECT_THAT(glsl, HasSubstr("precise float f4 = fma(f2, f3, f1);"));
+  EXPECT_LT(occurrences(glsl, "\n"), 50U);
+}
+
+TEST(Glsl, UniformBarrierLoopIsPlainControlFlow) {
+  const std::string glsl =
+      translated(Snippet{"ld.param.u32 %r1, [output]; L: bar.sync 0; sub.u32 %r1, %r1, 1;"
+                         "setp.ne.u32 %p1, %r1, 0; @%p1 bra L;"}
+                     .text())
+          .glsl;
+  EXPECT_THAT(glsl, Not(HasSubstr("ptxAnyInBlock")));
+  EXPECT_THAT(glsl, Not(HasSubstr("is_looping")));
+}
+
+TEST(Glsl, FunctionsThatDoNotSynchronizeAreWrittenOnce) {
+  std::string functions = ".func f0() { st.global.u32 [4096], 1; }";
+  for (int level = 1; level <= 30; ++level) {
+    const std::string call = "call f" + std::to_string(level - 1) + ";";
+    functions.append(".func f")
+        .append(std::to_string(level))
+        .append("() {")
+        .append(call)
+        .append(call)
+        .append("}");
+  }
+  EXPECT_LT(translated(Snippet{"call f30;", functions}.text()).glsl.size(), 4000U);
+}
+
+TEST(Manifest, GivesLayoutNeedsAndConstants) {
+  const Manifest manifest =
+      translated(
+          Snippet{
+              .body =
+                  "ld.param.f64 %d1, [scale]; add.f64 %d1, %d1, %d1; st.global.f64 [total], %d1;"
+                  "shfl.sync.idx.b32 %r1, %r1, 0, 31, -1;",
+              .declarations = ".global .f64 total;",
+              .moreParameters = ", .param .u8 flag, .param .f64 scale"}
+              .text())
+          .manifest;
+  ASSERT_EQ(manifest.parameters.size(), 3U);
+  EXPECT_EQ(manifest.parameters[1].offset, 4U);
+  EXPECT_EQ(manifest.parameters[2].offset, 8U);
+  EXPECT_EQ(manifest.subgroupSize, 32U);
+  EXPECT_TRUE(manifest.features.has(Feature::Float64));
+  EXPECT_TRUE(manifest.needs(HostValue::Variables));
+  EXPECT_FALSE(manifest.needs(HostValue::ImageTable));
+  EXPECT_THAT(toJson(manifest), HasSubstr("\"name\": \"invocations\""));
+}
+
+TEST(Refusals, NameTheCause) {
+  Target target = *profileNamed("portable");
+  target.features.erase(Feature::BufferInt64Atomics);
+  EXPECT_THAT(errorsOf(Snippet{"red.global.add.u64 [%r1], 1;"}.text(), target),
+              HasSubstr("'red.global.add.u64' needs shaderBufferInt64Atomics"));
+  EXPECT_THAT(errorsOf(Snippet{"call f;", ".extern .func f();"}.text()),
+              HasSubstr("cannot call 'f': this module does not define it"));
+  EXPECT_THAT(errorsOf(Snippet{"st.global.u32 [g], 1;", ".extern .global .u32 g;"}.text()),
+              HasSubstr("does not define 'g'"));
+  EXPECT_THAT(errorsOf(Snippet{"ld.param.u32 %r1, [output+4]; st.global.u32 [%r1], 0;"}.text()),
+              HasSubstr("outside 'output'"));
+}
+
+}  // namespace
+}  // namespace ptxvk::test
