@@ -5,6 +5,14 @@ find_package(nlohmann_json CONFIG REQUIRED)
 find_package(SPIRV-Tools CONFIG REQUIRED)
 find_package(glslang CONFIG REQUIRED)
 
+foreach(library lz4 zstd)
+  find_path(PTXVK_${library}_INCLUDE_DIR ${library}.h REQUIRED)
+  find_library(PTXVK_${library}_LIBRARY ${library} REQUIRED)
+  add_library(ptxvk_${library} INTERFACE)
+  target_include_directories(ptxvk_${library} SYSTEM INTERFACE "${PTXVK_${library}_INCLUDE_DIR}")
+  target_link_libraries(ptxvk_${library} INTERFACE "${PTXVK_${library}_LIBRARY}")
+endforeach()
+
 # volk loads Vulkan at run time, so only headers are needed. Not every packager ships CMake files
 # for these three.
 find_path(PTXVK_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)

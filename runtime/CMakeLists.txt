@@ -1,13 +1,17 @@
 ptxvk_add_library(ptxvk_runtime
   context.cpp
+  device_printf.cpp
   devices.cpp
   files.cpp
   image_table.cpp
+  inputs.cpp
   kernel.cpp
+  launch_limits.cpp
   module.cpp
   pool.cpp
   probe.cpp
   program.cpp
+  status.cpp
   suite/node.cpp
   suite/runner.cpp
   suite/suite.cpp

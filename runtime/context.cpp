@@ -1,7 +1,5 @@
 #include "runtime/context.h"
 
-#include <cstring>
-
 #include "runtime/devices.h"
 #include "runtime/error.h"
 #include "runtime/probe.h"
@@ -24,14 +22,16 @@ vulkan::DeviceInfo restrictedDevice(const Options& options) {
 }  // namespace
 
 Context::Context(const Options& options)
-    : math(options.math),
+    : translation(options.translation),
+      print([output = options.output](std::string_view text) {
+        std::fwrite(text.data(), 1, text.size(), output);
+      }),
       device_(restrictedDevice(options)),
       queue_(device_),
       pool_(queue_, options.poolBytes),
-      fault_(device_, sizeof(Fault), vulkan::Memory::Readback) {
+      status_(device_) {
   target = targetOf(device_.info());
   if (options.profile) target.restrictTo(*options.profile);
-  std::memset(fault_.mapped().data(), 0, sizeof(Fault));
   probeFloats(queue_, target);
 }
 
@@ -40,19 +40,13 @@ Context::~Context() { device_.table().vkDeviceWaitIdle(device_.get()); }
 
 ImageTable& Context::images() { return images_ ? *images_ : images_.emplace(queue_); }
 
-Fault Context::takeFault() {
+std::string Context::finishWork() {
   queue_.finish();
-  Fault fault{};
-  std::memcpy(&fault, fault_.mapped().data(), sizeof(fault));
-  std::memset(fault_.mapped().data(), 0, sizeof(fault));
-  return fault;
+  return status_.collect(pool_, print);
 }
 
 void Context::synchronize() {
-  const Fault fault = takeFault();
-  if (fault == Fault::Trap) throw KernelError("a kernel executed 'trap'");
-  if (fault != Fault::None)
-    throw KernelError("a kernel accessed a surface out of range, in .trap mode");
+  if (const std::string fault = finishWork(); !fault.empty()) throw KernelError(fault);
 }
 
 }  // namespace ptxvk::runtime

@@ -6,7 +6,7 @@
 #include "runtime/image_table.h"
 #include "runtime/options.h"
 #include "runtime/pool.h"
-#include "translator/manifest.h"
+#include "runtime/status.h"
 
 namespace ptxvk::runtime {
 
@@ -25,22 +25,22 @@ class Context {
 
   /// What kernels are translated for. A change affects those not yet launched.
   Target target;
-  MathMode math;
+  TranslationOptions translation;
+  /// Receives the text of `vprintf`.
+  Printer print;
 
-  [[nodiscard]] uint64_t faultAddress() const { return fault_.address(); }
-  /// Waits for all work. Throws `KernelError` if a kernel has faulted since the last call.
+  [[nodiscard]] uint64_t statusAddress() const { return status_.address(); }
+  /// Waits for all work and prints its messages. Throws `KernelError` if a kernel has faulted
+  /// since the last call.
   void synchronize();
-  /// Waits too, but forgets any fault.
-  void abandonWork() { takeFault(); }
+  /// The same, but returns the fault's description, which is empty if there was none.
+  std::string finishWork();
 
  private:
-  /// Waits, and then reads and clears the fault.
-  Fault takeFault();
-
   vulkan::Device device_;
   vulkan::Queue queue_;
   Pool pool_;
-  vulkan::Buffer fault_;
+  Status status_;
   std::optional<ImageTable> images_;
 };
 

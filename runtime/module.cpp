@@ -17,14 +17,8 @@ Module::Module(Context& context, Program program)
 
 Kernel& Module::kernel(std::string_view name) {
   if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
-  Diagnostics diagnostics = program_.module().errors;
-  auto compiled =
-      program_.compile(program_.kernelNamed(name), context_.target, context_.math, diagnostics);
-  if (!compiled)
-    throw KernelError(
-        fmt::format("cannot translate '{}'\n{}", name, describe(program_.source(), diagnostics)));
   return kernels_
-      .try_emplace(std::string(name), context_, std::move(*compiled),
+      .try_emplace(std::string(name), context_, program_, program_.kernelNamed(name),
                    variables_.pointer(addressSize()))
       .first->second;
 }
@@ -36,8 +30,10 @@ void Module::resetVariables() {
     if (!variable.isInModuleBlock()) continue;
     Bytes value = variable.initial;
     for (const ir::Relocation& relocation : variable.relocations) {
-      // A kernel that could reach a function's address is refused.
-      if (!relocation.target.isVariable()) continue;
+      if (!relocation.target.isVariable()) {
+        relocation.write(ir::addressOfFunction(relocation.target.id), value);
+        continue;
+      }
       const ir::Variable& target = module.variables[relocation.target.id];
       const bool isPointer = relocation.isGeneric || target.space == ir::Space::Global;
       relocation.write((isPointer ? variables_.pointer(addressSize()) : 0) + target.offset +

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <optional>
 #include <string>
 
@@ -12,8 +13,10 @@ struct Options {
   std::string device;
   /// The device gives up what this profile lacks.
   std::optional<Target> profile;
-  MathMode math = MathMode::Standard;
+  TranslationOptions translation;
   uint64_t poolBytes = uint64_t{512} << 20;
+  /// Where the text of `vprintf` goes.
+  std::FILE* output = stdout;
 };
 
 }  // namespace ptxvk::runtime

@@ -74,6 +74,6 @@ void Allocation::write(uint64_t offset, std::span<const uint8_t> bytes) {
 
 void Allocation::clear() { pool_.queue_.clear(pool_.buffer_, offset_, ir::alignUp(size_, 4)); }
 
-Bytes Allocation::read() const { return pool_.queue_.read(pool_.buffer_, offset_, size_); }
+Bytes Allocation::read() const { return pool_.read(offset_, size_); }
 
 }  // namespace ptxvk::runtime

@@ -49,6 +49,8 @@ class Pool {
   [[nodiscard]] uint64_t size() const { return size_; }
   /// The offset that stray pointers are clamped to.
   [[nodiscard]] uint32_t limit() const;
+  /// Waits.
+  Bytes read(uint64_t offset, uint64_t size) { return queue_.read(buffer_, offset, size); }
 
  private:
   friend class Allocation;

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include "runtime/error.h"
-#include "runtime/files.h"
 #include "translator/parser/parser.h"
 #include "vulkan/error.h"
 
@@ -16,10 +15,6 @@ Program::Program(SourceFile source)
     throw InputError(
         fmt::format("cannot use {}\n{}", source_.name, describe(source_, module_.errors)));
   }
-}
-
-Program Program::load(const std::filesystem::path& path) {
-  return Program({path.string(), readText(path)});
 }
 
 std::vector<ir::FunctionId> Program::kernels() const {
@@ -47,14 +42,15 @@ ir::FunctionId Program::kernelNamed(std::string_view name) const {
 }
 
 std::optional<CompiledKernel> Program::compile(ir::FunctionId kernel, const Target& target,
-                                               MathMode math, Diagnostics& diagnostics) const {
+                                               const TranslationOptions& options,
+                                               Diagnostics& diagnostics) const {
   std::optional<TranslatedKernel> translated =
-      translateKernel(module_, kernel, target, math, diagnostics);
+      translateKernel(module_, kernel, target, options, diagnostics);
   if (!translated) return std::nullopt;
   try {
-    vulkan::Spirv spirv =
-        vulkan::compileGlsl(translated->glsl, math == MathMode::Fast ? vulkan::Rounding::Loose
-                                                                     : vulkan::Rounding::Kept);
+    vulkan::Spirv spirv = vulkan::compileGlsl(translated->glsl, options.math == MathMode::Fast
+                                                                    ? vulkan::Rounding::Loose
+                                                                    : vulkan::Rounding::Kept);
     return CompiledKernel{std::move(translated->glsl), std::move(spirv),
                           std::move(translated->manifest)};
   } catch (const vulkan::Error& error) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 
 #include "translator/ir/module.h"
@@ -21,7 +20,6 @@ class Program {
   /// Throws `InputError` if the text is not PTX at all. Other errors wait for the kernels that
   /// they affect.
   explicit Program(SourceFile source);
-  static Program load(const std::filesystem::path& path);
 
   [[nodiscard]] const SourceFile& source() const { return source_; }
   [[nodiscard]] const ir::Module& module() const { return module_; }
@@ -32,7 +30,8 @@ class Program {
   [[nodiscard]] ir::FunctionId kernelNamed(std::string_view name) const;
 
   /// Returns nothing, and says why in `diagnostics`, for a kernel that is refused.
-  std::optional<CompiledKernel> compile(ir::FunctionId kernel, const Target& target, MathMode math,
+  std::optional<CompiledKernel> compile(ir::FunctionId kernel, const Target& target,
+                                        const TranslationOptions& options,
                                         Diagnostics& diagnostics) const;
 
  private:

@@ -111,7 +111,11 @@ Texture::Texture(ImageTable& table, const Image& image, const Sampling& sampling
   record.slot = image.entry_->handle;
   entry_->viewed = image.entry_;
   const vulkan::Device& device = table.queue().device();
-  if (sampling.filtersLinearly && vulkan::canFilter(device, filteredFormat(image.format_))) {
+  // Lavapipe rounds the filtered value of 8-bit texels to 8 bits again.
+  const bool isCoarse =
+      device.info().type == VK_PHYSICAL_DEVICE_TYPE_CPU && ir::widthOf(image.format_.type) == 8;
+  if (sampling.filtersLinearly && !isCoarse &&
+      vulkan::canFilter(device, filteredFormat(image.format_))) {
     entry_->view = image.entry_->image->sampledView(filteredFormat(image.format_));
     entry_->sampler = createSampler(device, record);
     table.descriptors().write(numberOf(ImageBinding::Filtered), entry_->handle, entry_->view.get(),

@@ -1,6 +1,6 @@
 set(support_files
-  float.fxx.glsl float32.glsl float64.glsl images.glsl integer.glsl memory.glsl soft_float.glsl surfaces.glsl
-  textures.glsl threads.glsl)
+  float.fxx.glsl float32.glsl float64.glsl halves.glsl images.glsl integer.glsl memory.glsl
+  soft_float.glsl status.glsl surfaces.glsl textures.glsl threads.glsl)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${support_files} probe.comp)
 foreach(name IN LISTS support_files)

@@ -119,3 +119,14 @@ uint ptxPermute(uint low, uint high, uint control) {
   bytes = mix((bytes >> 7) * 0xffu, bytes, equal(selectors & 8u, uvec4(0u)));
   return bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24;
 }
+
+// The position of the n-th set bit from `base`: upward for a positive n, downward for a negative.
+uint ptxFindNthSet(uint mask, uint base, int n) {
+  if (n == 0) return base < 32u && (mask >> base & 1u) != 0u ? base : ~0u;
+  uint rest = uint(abs(n));
+  for (uint at = base; at < 32u; at += uint(sign(n))) {
+    rest -= mask >> at & 1u;
+    if (rest == 0u) return at;
+  }
+  return ~0u;
+}

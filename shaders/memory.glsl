@@ -1,4 +1,4 @@
-// Addressing and faults. The emitter declares the push constants and sizes that these use.
+// Addressing. The emitter declares the push constants and sizes that these use.
 
 // A stray pointer lands on the reserved page at the end of the pool.
 uint64_t ptxInPool(uint offset) { return ptxPool + uint64_t(min(offset, ptxPoolLimit)); }
@@ -7,10 +7,11 @@ uint ptxInShared(uint offset) { return min(offset, ptxSharedBytes - 1u); }
 
 uint ptxLocalWord(uint offset) { return min(offset >> 2, ptxLocalWords - 1u); }
 
-const uint ptxFaultTrap = 1u;
+// The same for a device address, where a stray one would reach the host's own memory.
+uint64_t ptxKeepInPool(uint64_t address) { return ptxPool + min(address - ptxPool, uint64_t(ptxPoolLimit)); }
 
-const uint ptxFaultSurfaceOutOfRange = 2u;
-
-layout(buffer_reference, buffer_reference_align = 4) buffer PtxFaultWord { uint value; };
-
-void ptxReportFault(uint fault) { PtxFaultWord(ptxFault).value = fault; }
+// Shared memory that the device has no room for: one slab for each workgroup of the dispatch.
+uint64_t ptxInSpill(uint offset) {
+  uint block = gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);
+  return ptxSpill + uint64_t(block) * ptxSharedBytes + (offset < ptxSharedBytes ? offset : 0u);
+}

@@ -172,12 +172,3 @@ PtxReal ptxRoot(PtxFormat format, PtxReal x) {
   result.isNan = x.isNan || (x.isNegative && !ptxIsZero(x));
   return result;
 }
-
-uint ptxHalfFromBits(uint floatBits) {
-  return uint(ptxPack(ptxF16, ptxUnpack(ptxF32, uint64_t(floatBits)), ptxNearest));
-}
-
-uint ptxSaturateHalf(PtxFormat format, uint bits) {
-  uint top = (1u << format.exponentBits) - 1u;
-  return bits > top << format.fractionBits ? 0u : min(bits, top / 2u << format.fractionBits);
-}

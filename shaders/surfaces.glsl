@@ -60,16 +60,39 @@ layout(buffer_reference, std430) coherent buffer PtxSurfaceLock {
   layout(offset = 4096 * 64) uint isTaken;
 };
 
-// Other threads may be storing the rest of the texel, so they take turns. One lane of a subgroup
-// tries for the lock at a time, since lanes cannot wait for each other.
-void ptxStorePartOfTexel(PtxImage image, int dimensions, ivec3 at, int size, uvec4 bits) {
+const uint ptxReplace = 0u;
+const uint ptxReduceAdd = 1u;
+const uint ptxReduceMin = 2u;
+const uint ptxReduceMax = 3u;
+const uint ptxReduceAnd = 4u;
+const uint ptxReduceOr = 5u;
+
+// The first `size` bytes of `old` and `bits`, reduced.
+uvec4 ptxReduce(uint operation, bool isSigned, int size, uvec4 old, uvec4 bits) {
+  if (operation == ptxReplace) return bits;
+  // At the top of 64 bits, both sizes compare alike.
+  int shift = 64 - 8 * size;
+  uint64_t a = packUint2x32(old.xy) << shift, b = packUint2x32(bits.xy) << shift;
+  bool aIsLess = isSigned ? int64_t(a) < int64_t(b) : a < b;
+  uint64_t result = operation == ptxReduceAdd   ? a + b
+                    : operation == ptxReduceAnd ? a & b
+                    : operation == ptxReduceOr  ? a | b
+                    : aIsLess == (operation == ptxReduceMin) ? a : b;
+  return uvec4(unpackUint2x32(result >> shift), 0u, 0u);
+}
+
+// Other threads may be updating the same texel, so they take turns. One lane of a subgroup tries
+// for the lock at a time, since lanes cannot wait for each other.
+void ptxUpdateTexel(PtxImage image, int dimensions, ivec3 at, int size, uint operation, bool isSigned, uvec4 bits) {
   int texelSize = image.channels * image.channelBytes;
   ivec3 texel = ivec3(at.x / texelSize, at.yz);
+  int offset = at.x & texelSize - 1;
   for (bool isDone = false; !isDone;) {
     if (subgroupElect() && atomicCompSwap(PtxSurfaceLock(ptxImageTable).isTaken, 0u, 1u) == 0u) {
       memoryBarrier();
       uvec4 old = ptxReadSurface(image, dimensions, texel);
-      ptxWriteSurface(image, dimensions, texel, ptxBytesInto(old, at.x & texelSize - 1, size, bits));
+      uvec4 field = ptxReduce(operation, isSigned, size, ptxBytesFrom(old, offset), bits);
+      ptxWriteSurface(image, dimensions, texel, ptxBytesInto(old, offset, size, field));
       memoryBarrier();
       atomicExchange(PtxSurfaceLock(ptxImageTable).isTaken, 0u);
       isDone = true;
@@ -77,12 +100,21 @@ void ptxStorePartOfTexel(PtxImage image, int dimensions, ivec3 at, int size, uve
   }
 }
 
+// A formatted reduction counts x in texels, and takes its signedness from the surface.
+void ptxSurfaceReduce(uint handle, int dimensions, ivec3 at, uint outside, int size, uint operation,
+                      bool isFormatted, bool isSigned, uvec4 bits) {
+  PtxImage image = ptxImage(handle);
+  if (isFormatted) at.x = clamp(at.x, -1, image.extent.x) * image.channels * image.channelBytes;
+  if (!ptxAdmit(image, dimensions, at, outside, size)) return;
+  ptxUpdateTexel(image, dimensions, at, size, operation, isFormatted ? image.encoding == ptxSigned : isSigned, bits);
+}
+
 void ptxSurfaceStore(uint handle, int dimensions, ivec3 at, uint outside, int size, uvec4 bits) {
   PtxImage image = ptxImage(handle);
   if (!ptxAdmit(image, dimensions, at, outside, size)) return;
   int texelSize = image.channels * image.channelBytes;
   if (size < texelSize) {
-    ptxStorePartOfTexel(image, dimensions, at, size, bits);
+    ptxUpdateTexel(image, dimensions, at, size, ptxReplace, false, bits);
     return;
   }
   for (int done = 0; done < size; done += texelSize) {

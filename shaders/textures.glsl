@@ -54,21 +54,22 @@ const uint ptxBorder = 4u;
 // Coordinates in texels. Repeating ones are reduced first, to keep their precision.
 vec3 ptxInTexels(PtxImage image, int dimensions, vec3 at) {
   at = mix(at, vec3(0.0), isnan(at));
-  precise vec3 reduced = at - 2.0 * floor(0.5 * at);
+  precise vec3 reduced = at - 2.0 * trunc(0.5 * at);
   at = mix(at, reduced, lessThan(image.addressModes, uvec3(ptxClampToEdge)));
   precise vec3 scaled = image.isNormalized != 0u ? at * vec3(image.extent) : at;
-  return mix(vec3(0.5), clamp(scaled, -2.0, 16777216.0), lessThan(ivec3(0, 1, 2), ivec3(dimensions)));
+  return mix(vec3(0.5), clamp(scaled, -16777216.0, 16777216.0), lessThan(ivec3(0, 1, 2), ivec3(dimensions)));
 }
 
 ivec3 ptxApplyAddressModes(PtxImage image, ivec3 at) {
   ivec3 extent = max(image.extent, 1);
-  ivec3 repeated = ivec3(uvec3(at + 2 * extent) % uvec3(2 * extent));
+  ivec3 repeated = ivec3(uvec3(at + 4 * extent) % uvec3(2 * extent));
   ivec3 result = mix(clamp(at, ivec3(0), extent - 1), at, equal(image.addressModes, uvec3(ptxBorder)));
   result = mix(result, min(repeated, 2 * extent - 1 - repeated), equal(image.addressModes, uvec3(ptxMirror)));
   return mix(result, ivec3(uvec3(repeated) % uvec3(extent)), equal(image.addressModes, uvec3(ptxWrap)));
 }
 
 uvec4 ptxFilterOnDevice(uint handle, PtxImage image, int dimensions, vec3 at) {
+  at = mix(at, vec3(0.0), isnan(at));
   if (image.isNormalized == 0u) at /= vec3(image.extent);
   if (dimensions == 1) at.y = 0.5;
   vec4 value = dimensions == 3 ? textureLod(ptxFiltered3D[nonuniformEXT(handle)], at, 0.0)

@@ -88,14 +88,14 @@ uint ptxNextTotal = 0u;
 
 void ptxPrepareSums() {
   if (gl_LocalInvocationIndex == 0u) {
-    ptxSharedUint[ptxSharedBytes / 4u] = 0u;
-    ptxSharedUint[ptxSharedBytes / 4u + 1u] = 0u;
+    ptxSharedUint[ptxTotalsAt] = 0u;
+    ptxSharedUint[ptxTotalsAt + 1u] = 0u;
   }
   barrier();
 }
 
 uint ptxSyncAndSum(uint term) {
-  uint index = ptxSharedBytes / 4u + ptxNextTotal;
+  uint index = ptxTotalsAt + ptxNextTotal;
   if (term != 0u) atomicAdd(ptxSharedUint[index], term);
   ptxSyncThreads();
   uint total = ptxSharedUint[index];
@@ -106,3 +106,10 @@ uint ptxSyncAndSum(uint term) {
 }
 
 bool ptxAnyInBlock(bool condition) { return ptxSyncAndSum(uint(condition)) != 0u; }
+
+uint64_t ptxClock() { return packUint2x32(clock2x32ARB()); }
+
+// With no clock, time passes as it is read, so that a loop that waits for it ends.
+uint64_t ptxTicks = 0ul;
+
+uint64_t ptxCountedClock() { return ptxTicks += 64ul; }

@@ -1,6 +1,9 @@
 ptxvk_add_library(ptxvk_tools
   cli/console.cpp
   cli/devices.cpp
+  cli/extract.cpp
+  cli/inputs.cpp
+  cli/inspect.cpp
   cli/suites.cpp
   cli/translate.cpp
   cli/widen.cpp

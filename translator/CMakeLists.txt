@@ -1,7 +1,9 @@
 ptxvk_add_library(ptxvk_translator
   analysis/graph.cpp
+  analysis/liveness.cpp
   analysis/pointer_spaces.cpp
   analysis/uniformity.cpp
+  containers/containers.cpp
   diagnostic.cpp
   glsl/body.cpp
   glsl/code_writer.cpp
@@ -13,12 +15,15 @@ ptxvk_add_library(ptxvk_translator
   glsl/emit_control.cpp
   glsl/emit_convert.cpp
   glsl/emit_float.cpp
+  glsl/emit_half.cpp
   glsl/emit_image.cpp
   glsl/emit_integer.cpp
   glsl/emit_memory.cpp
   glsl/emit_move.cpp
+  glsl/emit_video.cpp
   glsl/float_modes.cpp
   glsl/floats.cpp
+  glsl/halves.cpp
   glsl/identifiers.cpp
   glsl/interface.cpp
   glsl/library.cpp
@@ -45,14 +50,20 @@ ptxvk_add_library(ptxvk_translator
   parser/lexer.cpp
   parser/parser.cpp
   parser/scopes.cpp
+  passes/count_arrivals.cpp
+  passes/drop_refused.cpp
+  passes/expand_composites.cpp
+  passes/expand_matrices.cpp
   passes/extract_kernel.cpp
   passes/gather_barriers.cpp
   passes/inline_calls.cpp
   passes/lay_out_memory.cpp
   passes/lower_branch_tables.cpp
+  passes/lower_indirect_calls.cpp
   passes/modernize.cpp
   passes/promote_parameters.cpp
   passes/remove_dead_code.cpp
+  passes/remove_recursion.cpp
   passes/resolve_address_spaces.cpp
   passes/spill_parameters.cpp
   passes/split_webs.cpp
@@ -64,4 +75,4 @@ ptxvk_add_library(ptxvk_translator
   translate.cpp)
 target_link_libraries(ptxvk_translator
   PUBLIC fmt::fmt
-  PRIVATE ptxvk_shaders nlohmann_json::nlohmann_json)
+  PRIVATE ptxvk_shaders ptxvk_lz4 ptxvk_zstd nlohmann_json::nlohmann_json)

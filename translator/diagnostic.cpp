@@ -22,12 +22,12 @@ std::string printable(std::string_view text) {
 
 }  // namespace
 
-std::string describe(const SourceFile& source, Diagnostics diagnostics) {
+std::vector<PlacedDiagnostic> place(const SourceFile& source, Diagnostics diagnostics) {
   const auto key = [](const Diagnostic& d) { return std::tie(d.location.offset, d.cause); };
   std::ranges::sort(diagnostics, {}, key);
 
   const std::string_view text = source.text;
-  std::string result;
+  std::vector<PlacedDiagnostic> result;
   size_t line = 1;
   size_t lineStart = 0;
   size_t lineEnd = std::min(text.find('\n'), text.size());
@@ -43,11 +43,19 @@ std::string describe(const SourceFile& source, Diagnostics diagnostics) {
     }
     const size_t first = offset - std::min(offset - lineStart, kContextWidth);
     const size_t last = std::min(lineEnd, offset + kContextWidth);
-    result += fmt::format("{}:{}:{}: error: {}\n{}\n{:>{}}\n", source.name, line,
-                          offset - lineStart + 1, printable(diagnostic.cause),
-                          printable(text.substr(first, last - first)), '^', offset - first + 1);
+    result.push_back({line, offset - lineStart + 1, printable(diagnostic.cause),
+                      fmt::format("{}\n{:>{}}\n", printable(text.substr(first, last - first)), '^',
+                                  offset - first + 1)});
   }
   return result;
+}
+
+std::string describe(const SourceFile& source, Diagnostics diagnostics) {
+  std::string text;
+  for (const auto& [line, column, cause, excerpt] : place(source, std::move(diagnostics))) {
+    text += fmt::format("{}:{}:{}: error: {}\n{}", source.name, line, column, cause, excerpt);
+  }
+  return text;
 }
 
 }  // namespace ptxvk

@@ -36,6 +36,17 @@ struct SourceFile {
   std::string text;
 };
 
+struct PlacedDiagnostic {
+  size_t line;
+  size_t column;
+  std::string cause;
+  /// The source line, or the part of a long one around the place, and then a caret.
+  std::string excerpt;
+};
+
+/// Each distinct diagnostic, in source order.
+std::vector<PlacedDiagnostic> place(const SourceFile& source, Diagnostics diagnostics);
+
 /// Prints each distinct diagnostic in source order: `file:line:column: error: cause`, the source
 /// line and a caret.
 std::string describe(const SourceFile& source, Diagnostics diagnostics);

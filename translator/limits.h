@@ -12,7 +12,8 @@ inline constexpr uint64_t kVariableBytes = uint64_t{1} << 31;
 inline constexpr uint64_t kInitializedBytes = uint64_t{1} << 28;
 inline constexpr uint64_t kLocalBytesPerThread = uint64_t{512} << 10;
 inline constexpr uint64_t kParameterBytes = 32764;
-inline constexpr uint32_t kCallDepth = 256;
+/// For one block. The largest that CUDA offers is 227 KiB.
+inline constexpr uint64_t kSharedBytes = uint64_t{256} << 10;
 /// Instructions and blocks of a kernel after its synchronizing functions are inlined.
 inline constexpr uint64_t kInlinedSize = 2'000'000;
 /// The parser gives up on a module after this many.

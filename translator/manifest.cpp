@@ -9,8 +9,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
-constexpr const char* kHostValues[] = {"pool",       "poolLimit", "variables",
-                                       "imageTable", "fault",     "parameters"};
+constexpr const char* kHostValues[] = {"pool",  "poolLimit", "variables", "imageTable", "status",
+                                       "spill", "gridStart", "gridSize",  "parameters"};
 constexpr const char* kConstants[] = {"blockX", "blockY", "blockZ", "dynamicSharedBytes",
                                       "invocations"};
 constexpr const char* kBindings[] = {"texels", "filtered", "surfaces"};
@@ -71,6 +71,7 @@ std::string toJson(const Manifest& manifest) {
             {"bindings", bindings},
             {"specializationConstants", constants},
             {"sharedBytes", manifest.sharedBytes},
+            {"spilledBytes", manifest.spilledBytes},
             {"subgroupSize", manifest.subgroupSize},
             {"features", features}};
   if (manifest.maxThreads) json["maxThreads"] = *manifest.maxThreads;

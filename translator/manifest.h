@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "translator/fault.h"
 #include "translator/target.h"
 
 namespace ptxvk {
@@ -15,11 +16,12 @@ enum class HostValue : uint8_t {
   PoolLimit,   ///< The highest offset that an access may start at; 32 spare bytes follow it.
   Variables,   ///< The module's variable block, as a pointer of the module.
   ImageTable,  ///< The device address of the table that handles index.
-  Fault,       ///< The device address of a word that receives a `Fault`.
+  Status,      ///< The device address of the block that receives faults and messages.
+  Spill,       ///< The device address of the shared memory of all the dispatch's workgroups.
+  GridStart,   ///< The first block of this dispatch, in three words.
+  GridSize,    ///< The whole grid, in three words.
   Parameters,  ///< The device address of the parameters, when push constants cannot hold them.
 };
-
-enum class Fault : uint32_t { None, Trap, SurfaceOutOfRange };
 
 /// The enumerators are the constants' ids.
 enum class SpecializationConstant : uint8_t {
@@ -67,6 +69,8 @@ struct Manifest {
 
   /// Without dynamic shared memory.
   uint32_t sharedBytes = 0;
+  /// The same, for what each workgroup keeps in device memory instead.
+  uint32_t spilledBytes = 0;
   /// 0 if any will do. Otherwise subgroups must be full and of this size.
   uint32_t subgroupSize = 0;
   uint32_t warpSize = 32;

@@ -17,7 +17,7 @@ struct Profile {
 
 std::vector<Profile> profiles() {
   const FeatureSet notEverywhere{SharedInt64Atomics, BufferFloatAdd, SharedFloatAdd,
-                                 MaximalReconvergence};
+                                 MaximalReconvergence, Clock};
   return {
       {"portable",
        {.features = allFeatures() - notEverywhere,

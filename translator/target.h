@@ -12,6 +12,7 @@
   X(Int64, "shaderInt64")                                         \
   X(DeviceAddress, "bufferDeviceAddress")                         \
   X(Float64, "shaderFloat64")                                     \
+  X(Float16, "shaderFloat16")                                     \
   X(Int8, "shaderInt8")                                           \
   X(Int16, "shaderInt16")                                         \
   X(Storage8, "storageBuffer8BitAccess")                          \
@@ -31,6 +32,9 @@
   X(SubgroupVote, "VK_SUBGROUP_FEATURE_VOTE_BIT")                 \
   X(SubgroupBallot, "VK_SUBGROUP_FEATURE_BALLOT_BIT")             \
   X(SubgroupShuffle, "VK_SUBGROUP_FEATURE_SHUFFLE_BIT")           \
+  X(Clock, "shaderSubgroupClock")                                 \
+  X(PreserveSpecials16, "shaderSignedZeroInfNanPreserveFloat16")  \
+  X(RoundToEven16, "shaderRoundingModeRTEFloat16")                \
   X(PreserveSpecials32, "shaderSignedZeroInfNanPreserveFloat32")  \
   X(PreserveSpecials64, "shaderSignedZeroInfNanPreserveFloat64")  \
   X(RoundToEven32, "shaderRoundingModeRTEFloat32")                \
@@ -69,7 +73,7 @@ struct Target {
   uint32_t pushConstantBytes = 0;
   FloatBehaviour f32{};
   FloatBehaviour f64{};
-  /// A stray shared access would land in the host process, so those are clamped too.
+  /// Any stray access would land in the host process, so all of them are clamped.
   bool runsOnHost = false;
 
   [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }
@@ -83,5 +87,17 @@ std::optional<Target> profileNamed(std::string_view name);
 enum class MathMode : uint8_t { Exact, Standard, Fast };
 
 std::string_view nameOf(MathMode mode);
+
+/// The choices that are the caller's rather than the device's.
+struct TranslationOptions {
+  MathMode math = MathMode::Standard;
+  /// For each thread, in a function that recurses.
+  uint32_t stackBytes = 8192;
+  /// A dispatch may be only part of the grid, and the host says which.
+  bool splitsGrid = false;
+  /// Shared memory lives in device memory. This implies `splitsGrid`, and is turned on when the
+  /// kernel's static shared memory alone is too much.
+  bool spillsShared = false;
+};
 
 }  // namespace ptxvk

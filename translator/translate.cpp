@@ -4,17 +4,23 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "translator/glsl/emit.h"
 #include "translator/ir/module.h"
 #include "translator/ir/printer.h"
 #include "translator/parser/parser.h"
+#include "translator/passes/drop_refused.h"
+#include "translator/passes/expand_composites.h"
 #include "translator/passes/extract_kernel.h"
 #include "translator/passes/gather_barriers.h"
 #include "translator/passes/inline_calls.h"
 #include "translator/passes/lay_out_memory.h"
 #include "translator/passes/lower_branch_tables.h"
+#include "translator/passes/lower_indirect_calls.h"
 #include "translator/passes/modernize.h"
 #include "translator/passes/promote_parameters.h"
+#include "translator/passes/remove_recursion.h"
 #include "translator/passes/resolve_address_spaces.h"
 #include "translator/passes/spill_parameters.h"
 #include "translator/passes/split_webs.h"
@@ -28,20 +34,26 @@ namespace {
 void normalize(ir::Module& module) {
   passes::modernize(module);
   for (ir::Function& function : module.functions) {
+    passes::expandComposites(module, function);
     passes::splitWebs(function);
     passes::spillAddressedParameters(module, function);
   }
 }
 
-passes::MemorySizes lowerForGlsl(ir::Module& module) {
+passes::MemorySizes lowerForGlsl(ir::Module& module, const TranslationOptions& options) {
+  passes::MemorySizes sizes;
   normalize(module);
   passes::promoteParameters(module);
+  passes::addDispatchers(module);
   passes::resolveAddressSpaces(module);
-  const passes::MemorySizes sizes = passes::layOutMemory(module);
+  passes::removeRecursion(module, options.stackBytes);
+  sizes.local = passes::layOutLocal(module);
   passes::inlineSynchronizingCalls(module);
   passes::synchronizeWarps(module);
   passes::gatherDivergentBarriers(module);
   for (ir::Function& function : module.functions) passes::lowerBranchTables(module, function);
+  sizes.staticShared = passes::layOutShared(module);
+  sizes.parameters = passes::layOutParameters(module);
   return sizes;
 }
 
@@ -73,15 +85,16 @@ std::string describeSetUp(const ir::Module& module, const std::vector<ir::Variab
 }  // namespace
 
 std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32_t kernel,
-                                                const Target& target, MathMode math,
+                                                const Target& target,
+                                                const TranslationOptions& options,
                                                 Diagnostics& diagnostics) {
   Diagnostics found;
   std::optional<TranslatedKernel> result;
   try {
     ir::Module own = passes::extractKernel(module, kernel, found);
     if (found.empty()) {
-      const passes::MemorySizes sizes = lowerForGlsl(own);
-      result = glsl::emit(own, sizes, target, math, found);
+      const passes::MemorySizes sizes = lowerForGlsl(own, options);
+      result = glsl::emit(own, sizes, target, options, found);
     }
   } catch (const DiagnosticError& error) {
     found.push_back(error.diagnostic());
@@ -94,9 +107,17 @@ std::optional<std::string> widen(ir::Module module, uint32_t variablesAt,
                                  Diagnostics& diagnostics) {
   const Diagnostics errors = parser::allErrors(module);
   diagnostics.insert(diagnostics.end(), errors.begin(), errors.end());
-  if (!errors.empty()) return std::nullopt;
   try {
     if (module.addressSize != 32) throw DiagnosticError({}, "this module is 64-bit already");
+    if (!module.errors.empty()) return std::nullopt;
+    for (ir::Function& function : module.functions) {
+      if (!function.errors.empty()) continue;
+      passes::numberFunctionAddresses(function);
+      passes::expandIndirectCalls(module, function);
+    }
+    passes::dropRefusedFunctions(module, diagnostics);
+    if (!diagnostics.empty() && std::ranges::none_of(module.functions, &ir::Function::isKernel))
+      return std::nullopt;
     normalize(module);
     passes::resolveAddressSpaces(module);
     const std::vector<ir::VariableId> moved = passes::widenAddresses(module, variablesAt);

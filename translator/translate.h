@@ -20,11 +20,13 @@ struct TranslatedKernel {
 /// Translates the kernel that is function `kernel` of a parsed module. Returns nothing, and says
 /// why in `diagnostics`, if it cannot be translated. Threads may share the module.
 std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32_t kernel,
-                                                const Target& target, MathMode math,
+                                                const Target& target,
+                                                const TranslationOptions& options,
                                                 Diagnostics& diagnostics);
 
 /// Prints a 32-bit module as 64-bit PTX that addresses a pool. Variables that must live in the
-/// pool start at offset `variablesAt`. Returns nothing if any part of the module is refused.
+/// pool start at offset `variablesAt`. A kernel that is refused is left out, and
+/// nothing is returned if none is left.
 std::optional<std::string> widen(ir::Module module, uint32_t variablesAt, Diagnostics& diagnostics);
 
 }  // namespace ptxvk

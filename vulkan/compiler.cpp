@@ -46,6 +46,7 @@ Spirv compileGlsl(const std::string& source, Rounding rounding) {
 
   Spirv spirv;
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), spirv);
+  restoreFloatModes(source, spirv);
   if (rounding == Rounding::Kept) keepRounding(spirv);
   if (isValidationRequested()) validate(spirv);
   return spirv;

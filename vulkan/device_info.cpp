@@ -32,6 +32,8 @@ void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& v
   PTXVK_OPERATION(VK_SUBGROUP_FEATURE_VOTE_BIT);
   PTXVK_OPERATION(VK_SUBGROUP_FEATURE_BALLOT_BIT);
   PTXVK_OPERATION(VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
+  PTXVK_PROPERTY(shaderSignedZeroInfNanPreserveFloat16);
+  PTXVK_PROPERTY(shaderRoundingModeRTEFloat16);
   PTXVK_PROPERTY(shaderSignedZeroInfNanPreserveFloat32);
   PTXVK_PROPERTY(shaderSignedZeroInfNanPreserveFloat64);
   PTXVK_PROPERTY(shaderRoundingModeRTEFloat32);

@@ -28,6 +28,8 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
             PTXVK_FLAG(vulkan12_, bufferDeviceAddress),
             PTXVK_FLAG(vulkan12_, timelineSemaphore),
             PTXVK_FLAG(vulkan12_, shaderInt8),
+            PTXVK_FLAG(vulkan12_, shaderFloat16),
+            PTXVK_FLAG(clock_, shaderSubgroupClock),
             PTXVK_FLAG(vulkan12_, storageBuffer8BitAccess),
             PTXVK_FLAG(vulkan12_, shaderBufferInt64Atomics),
             PTXVK_FLAG(vulkan12_, shaderSharedInt64Atomics),
@@ -61,6 +63,8 @@ void FeatureChain::reset() {
     if (extension != nullptr) extensions_.push_back(extension);
     next = &structure;
   };
+  link(clock_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
+       VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
   link(reconvergence_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,
        VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME);
   link(sharedLayout_,

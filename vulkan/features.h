@@ -33,6 +33,7 @@ class FeatureChain {
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomicFloat_{};
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR sharedLayout_{};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence_{};
+  VkPhysicalDeviceShaderClockFeaturesKHR clock_{};
   std::vector<const char*> extensions_;
   std::vector<std::pair<std::string_view, VkBool32*>> flags_;
   std::vector<VkExtensionProperties> offered_;

@@ -1,6 +1,10 @@
 #include "vulkan/keep_rounding.h"
 
+#include <array>
+#include <charconv>
 #include <cstddef>
+#include <cstring>
+#include <set>
 #include <unordered_set>
 
 namespace ptxvk::vulkan {
@@ -9,6 +13,7 @@ namespace {
 // Numbers from the SPIR-V and GLSL.std.450 specifications.
 constexpr size_t kHeaderWords = 5;
 constexpr uint32_t kOpExtInst = 12;
+constexpr uint32_t kOpExecutionMode = 16;
 constexpr uint32_t kOpTypeVoid = 19;
 constexpr uint32_t kOpDecorate = 71;
 constexpr uint32_t kOpConvertFToU = 109;
@@ -26,6 +31,30 @@ bool rounds(const uint32_t* words) {
 }
 
 }  // namespace
+
+void restoreFloatModes(std::string_view source, Spirv& spirv) {
+  using Mode = std::array<uint32_t, 2>;
+  std::set<Mode> missing;
+  constexpr std::string_view kDeclaration = "\nspirv_execution_mode(";
+  for (size_t at = source.find(kDeclaration); at != std::string_view::npos;
+       at = source.find(kDeclaration, at + 1)) {
+    Mode mode{};
+    const char* number = &source[source.find(']', at) + 1];
+    for (uint32_t& word : mode)
+      number = std::from_chars(number + std::strlen(", "), source.data() + source.size(), word).ptr;
+    missing.insert(mode);
+  }
+  size_t lastMode = 0;
+  for (size_t at = kHeaderWords; (spirv[at] & 0xffff) != kOpTypeVoid; at += spirv[at] >> 16) {
+    if (spirv[at] != (4 << 16 | kOpExecutionMode)) continue;
+    missing.erase({spirv[at + 2], spirv[at + 3]});
+    lastMode = at;
+  }
+  for (const auto [mode, width] : missing) {
+    spirv.insert(spirv.begin() + static_cast<ptrdiff_t>(lastMode),
+                 {spirv[lastMode], spirv[lastMode + 1], mode, width});
+  }
+}
 
 void keepRounding(Spirv& spirv) {
   std::unordered_set<uint32_t> decorated;

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "runtime/error.h"
+#include "runtime/inputs.h"
 #include "runtime/module.h"
 #include "runtime/textures.h"
 
@@ -140,6 +141,19 @@ class CaseRun {
   std::set<std::string> bound_;
 };
 
+/// The first module that has the case's first kernel. If none has, the last one will say so.
+Program programFor(const Case& testCase, Input& input) {
+  for (size_t i = 0;; ++i) {
+    Program program(std::move(input.modules[i].source));
+    const auto isFirst = [&](ir::FunctionId id) {
+      return program.module().functions[id].name == testCase.launches[0].kernel;
+    };
+    if (i + 1 == input.modules.size() || testCase.launches.empty() ||
+        std::ranges::any_of(program.kernels(), isFirst))
+      return program;
+  }
+}
+
 }  // namespace
 
 Runner::Runner(const Options& options) : context_(std::make_unique<Context>(options)) {}
@@ -147,23 +161,25 @@ Runner::~Runner() = default;
 
 const std::string& Runner::deviceName() const { return context_->device().info().name; }
 
-Module& Runner::load(const std::filesystem::path& path) {
-  if (module_ != nullptr && path == modulePath_) {
+Module& Runner::load(const Case& testCase) {
+  if (module_ != nullptr && testCase.module == modulePath_) {
     module_->resetVariables();
     return *module_;
   }
   module_.reset();
-  module_ = std::make_unique<Module>(*context_, Program::load(path));
-  modulePath_ = path;
+  Input input = readInput(testCase.module);
+  // The next case may mean another module of a binary.
+  modulePath_ = input.modules.size() == 1 ? testCase.module : "";
+  module_ = std::make_unique<Module>(*context_, programFor(testCase, input));
   return *module_;
 }
 
 Outcome Runner::run(const Case& testCase) {
   try {
-    return {.results = CaseRun(*context_, load(testCase.module)).run(testCase)};
+    return {.results = CaseRun(*context_, load(testCase)).run(testCase)};
   } catch (const std::runtime_error& error) {
     // What it had launched must not fault the next case.
-    context_->abandonWork();
+    context_->finishWork();
     return {.error = error.what()};
   }
 }

@@ -24,13 +24,12 @@ class Runner {
   explicit Runner(const Options& options);
   ~Runner();
 
-  [[nodiscard]] Context& context() { return *context_; }
   [[nodiscard]] const std::string& deviceName() const;
 
   Outcome run(const Case& testCase);
 
  private:
-  Module& load(const std::filesystem::path& path);
+  Module& load(const Case& testCase);
 
   std::unique_ptr<Context> context_;
   /// The latest module, whose translated kernels the next case may need too.

@@ -155,5 +155,13 @@ TEST(Floats, SignallingNanConstantKeepsItsBits) {
   EXPECT_EQ(run({"mov.f32 %f1, 0f7F800001; mov.b32 %r0, %f1;"}), Words{0x7f800001});
 }
 
+TEST(Floats, BothWidthsKeepSignedZerosInOneKernel) {
+  const Snippet sums{R"(
+    ld.param.u32 %r1, [output]; ld.global.f32 %f1, [%r1]; ld.global.f64 %d1, [%r1+8];
+    add.f32 %f1, %f1, 0f00000000; add.f64 %d1, %d1, 0d0000000000000000;
+    st.global.f32 [%r1], %f1; st.global.f64 [%r1+8], %d1;)"};
+  EXPECT_EQ(runOn(sums.text(), {0x80000000, 0, 0, 0x80000000}), Words(4));
+}
+
 }  // namespace
 }  // namespace ptxvk::test

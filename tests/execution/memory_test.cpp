@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "runtime/context.h"
 #include "runtime/error.h"
 #include "tests/support/device.h"
 
@@ -135,6 +136,21 @@ TEST(Faults, TrapReachesTheHostOnce) {
   EXPECT_THAT([] { run({"setp.eq.u32 %p1, %t, 3; @%p1 trap;"}, {.threads = 8}); },
               testing::ThrowsMessage<runtime::KernelError>(testing::HasSubstr("trap")));
   EXPECT_EQ(run({"setp.eq.u32 %p1, %t, 3; @%p1 trap;"}), Words{0});
+}
+
+TEST_P(Memory, DifferenceOfTwoPointersMayIndexAnotherSpace) {
+  EXPECT_EQ(run({R"(
+    cvta.shared.PTR %a1, s; add.PTR %a2, %a1, 4; sub.PTR %a3, %a2, %a1;
+    cvta.global.PTR %a4, g; add.PTR %a4, %a4, %a3; ld.u32 %r0, [%a4];)",
+                 ".shared .u32 s[2]; .global .u32 g[2] = {5, 6};", GetParam()}),
+            Words{6});
+}
+
+TEST(Pool, NullPointerOf64BitsDoesNotReachTheHost) {
+  if (!sharedContext().target.runsOnHost) GTEST_SKIP() << "a GPU's 64-bit pointers are not clamped";
+  EXPECT_EQ(
+      run({.body = "mov.u64 %d1, 0; st.global.u32 [%d1], 1; mov.u32 %r0, 9;", .addressSize = 64}),
+      Words{9});
 }
 
 }  // namespace

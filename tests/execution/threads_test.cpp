@@ -1,8 +1,9 @@
 // Warps and barriers.
 
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "runtime/error.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {
@@ -128,6 +129,54 @@ TEST(Barriers, FullBlockOfFoldedWarps) {
                  "bar.red.popc.u32 %r0, 0, %p1;"},
                 {.threads = 1024}),
             Words(1024, 1000));
+}
+
+TEST(Barriers, WarpsInALongLadderOfBarriersMeetEachTime) {
+  std::string arms[2];
+  for (int round = 0; round < 6; ++round) {
+    for (std::string& arm : arms) {
+      arm +=
+          "add.u32 %r0, %r0, %t; st.shared.u32 [%r1], %r0; bar.sync 0;"
+          "ld.shared.u32 %r0, [%r2]; bar.sync 0;";
+    }
+  }
+  EXPECT_EQ(run({"mov.u32 %r3, slots; mad.lo.u32 %r1, %t, 4, %r3; xor.b32 %r4, %t, 32;"
+                 "mad.lo.u32 %r2, %r4, 4, %r3; setp.lt.u32 %p1, %t, 32; @%p1 bra other;" +
+                     arms[0] + "bra done; other:" + arms[1] + "done:",
+                 kSlots},
+                {.threads = 64}),
+            forThreads(64, [](uint32_t t) { return 3 * (t + (t ^ 32)); }));
+}
+
+TEST(Barriers, ProducerArrivesAndConsumerWaits) {
+  EXPECT_EQ(run({R"(
+    and.b32 %r1, %t, 31; mov.u32 %r2, mailbox; mad.lo.u32 %r2, %r1, 4, %r2; mov.u32 %r3, 0;
+    setp.ge.u32 %p1, %t, 32; @%p1 bra consume;
+    produce: add.u32 %r4, %r3, %r1; st.shared.u32 [%r2], %r4; bar.arrive 1, 64; bar.sync 2, 64;
+      add.u32 %r3, %r3, 1; setp.lt.u32 %p2, %r3, 5; @%p2 bra produce; bra done;
+    consume: bar.sync 1, 64; ld.shared.u32 %r4, [%r2]; add.u32 %r0, %r0, %r4; bar.arrive 2, 64;
+      add.u32 %r3, %r3, 1; setp.lt.u32 %p2, %r3, 5; @%p2 bra consume;
+    done:)",
+                 ".shared .u32 mailbox[32];"},
+                {.threads = 64}),
+            forThreads(64, [](uint32_t t) { return t < 32 ? 0 : 5 * (t - 32) + 10; }));
+}
+
+TEST(Barriers, OneThatCanNeverFillIsReported) {
+  EXPECT_THAT([] { run({"shr.u32 %r1, %t, 5; bar.sync %r1, 64;"}, {.threads = 64}); },
+              testing::ThrowsMessage<runtime::KernelError>(testing::HasSubstr("deadlocked")));
+}
+
+TEST(SpecialRegisters, ClockAdvancesWithOrWithoutTheDevices) {
+  const Snippet waiting{R"(
+    mov.u32 %r1, %clock; wait: mov.u32 %r2, %clock; sub.u32 %r2, %r2, %r1;
+    setp.lt.u32 %p1, %r2, 1000; @%p1 bra wait;
+    mov.u32 %r3, %smid; mov.u32 %r4, %nsmid; setp.lt.u32 %p2, %r3, %r4; @%p2 mov.u32 %r0, %warpid;)"};
+  const Words warps = forThreads(70, [](uint32_t t) { return t / 32; });
+  EXPECT_EQ(run(waiting, {.threads = 70}), warps);
+  EXPECT_EQ(
+      run(waiting, {.threads = 70, .adjust = [](Target& t) { t.features.erase(Feature::Clock); }}),
+      warps);
 }
 
 }  // namespace

@@ -87,7 +87,8 @@ INSTANTIATE_TEST_SUITE_P(Suites, Widened, testing::Values("physics", "flow", "im
 
 TEST_P(Widened, MatchesTheReferences) {
   const std::filesystem::path folder = scratchFolder();
-  suite::Runner runner({.math = GetParam() == "legacy" ? MathMode::Exact : MathMode::Standard});
+  suite::Runner runner(
+      {.translation = {GetParam() == "legacy" ? MathMode::Exact : MathMode::Standard}});
   const auto path = conformanceFolder() / GetParam() / (GetParam() + ".json");
   size_t compared = 0;
   for (const suite::Case& original : suite::readSuite(path, suite::References::Required).cases) {

@@ -30,13 +30,13 @@ runtime::Context& sharedContext() {
     context = std::make_unique<runtime::Context>(runtime::Options{.poolBytes = 64 << 20});
   static const Target kOwnTarget = context->target;
   context->target = kOwnTarget;
-  context->math = MathMode::Standard;
+  context->translation = {};
   return *context;
 }
 
 Words runOn(const std::string& text, const Words& memory, const Launch& launch) {
   runtime::Context& device = sharedContext();
-  device.math = launch.math;
+  device.translation.math = launch.math;
   if (launch.adjust) launch.adjust(device.target);
   runtime::Module module(device, runtime::Program({"test.ptx", text}));
   runtime::Allocation buffer(device.pool(), memory.size() * sizeof(uint32_t));

@@ -41,8 +41,7 @@ std::string errorsOf(const std::string& text, const Target& target) {
   const ir::Module module = parser::parse(text);
   Diagnostics diagnostics = parser::allErrors(module);
   for (uint32_t id = 0; id < module.functions.size(); ++id) {
-    if (module.functions[id].isKernel)
-      translateKernel(module, id, target, MathMode::Standard, diagnostics);
+    if (module.functions[id].isKernel) translateKernel(module, id, target, {}, diagnostics);
   }
   return describe({"test.ptx", text}, diagnostics);
 }
@@ -51,7 +50,7 @@ TranslatedKernel translated(const std::string& text, const Target& target, MathM
   const ir::Module module = parseValid(text);
   Diagnostics diagnostics;
   auto kernel = translateKernel(module, static_cast<uint32_t>(module.functions.size() - 1), target,
-                                math, diagnostics);
+                                {math}, diagnostics);
   if (!kernel) throw std::runtime_error(describe({"test.ptx", text}, diagnostics));
   return std::move(*kernel);
 }
@@ -63,7 +62,7 @@ size_t occurrences(std::string_view text, std::string_view part) {
   return count;
 }
 
-std::filesystem::path conformanceFolder() { return PTXVK_CONFORMANCE_FOLDER; }
+std::filesystem::path conformanceFolder() { return PTXVK_SOURCE_FOLDER "/tests/conformance"; }
 
 std::filesystem::path scratchFolder() {
   const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();

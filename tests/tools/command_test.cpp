@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "runtime/files.h"
+#include "tests/support/fat_binary.h"
 #include "tests/support/text.h"
 
 namespace ptxvk::test {
@@ -164,6 +165,49 @@ TEST_F(Command, MissingDriverOrLayerIsAnErrorWithARemedy) {
   EXPECT_THAT(err, HasSubstr("Install your GPU's Vulkan driver"));
   EXPECT_EQ(ptxvk("devices", "VK_ADD_LAYER_PATH= VK_LAYER_PATH=."), 2);
   EXPECT_THAT(err, HasSubstr("validation layer"));
+}
+
+TEST_F(Command, EveryCommandTakesABinary) {
+  const std::string older = Snippet{.body = "ret;", .architecture = 30}.text();
+  write("game.dll", "MZ" + fatBinary({{older, 30}, {read("add.ptx"), 75, FatEntry::Form::Lz4}}));
+  ASSERT_EQ(ptxvk("extract game.dll -o out"), 0) << err;
+  EXPECT_THAT(err, HasSubstr("has PTX for sm_30, sm_75; using sm_75"));
+  EXPECT_EQ(read("out/game.ptx"), read("add.ptx"));
+  EXPECT_EQ(ptxvk("translate game.dll -o out"), 0) << err;
+  EXPECT_TRUE(exists("out/game/k.spv"));
+  EXPECT_EQ(ptxvk("widen game.dll -o wide.ptx"), 0) << err;
+  write("add.ptx", read("game.dll"));
+  writeSuite(addCase("c", R"("values": [2])"));
+  EXPECT_EQ(ptxvk("compare suite.json"), 0) << err;
+}
+
+TEST_F(Command, MachineCodeAloneIsNamedWithItsArchitectures) {
+  write("old.dll", "MZ" + fatBinary({{"a", 11, FatEntry::Form::MachineCode},
+                                     {"b", 20, FatEntry::Form::MachineCode}}));
+  EXPECT_EQ(ptxvk("translate old.dll -o out"), 2);
+  EXPECT_THAT(err, HasSubstr("only machine code, for sm_11, sm_20"));
+}
+
+TEST_F(Command, InspectListsEverythingUnsupportedInOnePass) {
+  write("mixed.ptx",
+        Snippet{"tex.1d.v4.f32.s32 {%f0, %f1, %f2, %f3}, [sdf, {%r1}]; st.global.f32 [%r1], %f0;",
+                ".global .texref sdf;\n.entry a() { wgmma.fence.sync.aligned; }\n"
+                ".entry b() { barrier.cluster.wait; }"}
+            .text());
+  EXPECT_EQ(ptxvk("inspect mixed.ptx"), 1);
+  for (const char* part : {"kernel a (refused)", "parameter output (.u32, 4 bytes)", "uses sdf",
+                           "runtimeDescriptorArray", "mixed.ptx:5:", "mixed.ptx:6:"}) {
+    EXPECT_THAT(out, HasSubstr(part));
+  }
+  EXPECT_EQ(ptxvk("inspect mixed.ptx --json"), 1);
+  EXPECT_EQ(occurrences(out, R"("cause")"), 2U);
+}
+
+TEST_F(Command, WidenLeavesOutOnlyTheBadKernel) {
+  write("two.ptx", Snippet{"ret;", ".entry bad() { oops; }"}.text());
+  EXPECT_EQ(ptxvk("widen two.ptx -o wide.ptx"), 1);
+  EXPECT_THAT(read("wide.ptx"), HasSubstr(".entry k("));
+  EXPECT_THAT(read("wide.ptx"), Not(HasSubstr("bad")));
 }
 
 }  // namespace

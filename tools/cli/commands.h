@@ -20,12 +20,13 @@ struct TranslateArguments {
   std::string output;
   std::vector<std::string> kernels;
   Target target;
-  MathMode math = MathMode::Standard;
+  TranslationOptions options;
   unsigned jobs = 1;
 };
 
 struct WidenArguments {
   std::string input;
+  std::string module;
   std::string output;
   uint32_t variablesAt = 65536;
 };
@@ -44,6 +45,8 @@ struct CompareArguments {
 };
 
 int translate(const TranslateArguments& arguments);
+int inspect(const TranslateArguments& arguments, bool json);
+int extract(const std::vector<std::string>& inputs, const std::filesystem::path& output);
 int widen(const WidenArguments& arguments);
 int run(const SuiteArguments& arguments, const std::filesystem::path& output);
 int compare(const SuiteArguments& arguments, const CompareArguments& comparison);

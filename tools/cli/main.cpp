@@ -9,7 +9,14 @@
 namespace ptxvk::cli {
 namespace {
 
-void addMathOption(CLI::App& command, MathMode& math) {
+void addTranslationOptions(CLI::App& command, TranslationOptions& options) {
+  MathMode& math = options.math;
+  command
+      .add_option("--stack-size", options.stackBytes,
+                  "Each thread's stack for recursion, such as 32KiB")
+      ->transform(CLI::AsSizeValue(false))
+      ->check(CLI::Range(64, 1 << 19))
+      ->default_str("8KiB");
   std::map<std::string, MathMode> modes;
   for (const MathMode mode : {MathMode::Exact, MathMode::Standard, MathMode::Fast})
     modes.emplace(nameOf(mode), mode);
@@ -36,7 +43,7 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   command.add_option("--device", options.device,
                      "An index or part of a name; by default the best one");
   addTargetOption(command, options.profile, "Use only the features that this profile has");
-  addMathOption(command, options.math);
+  addTranslationOptions(command, options.translation);
   command.add_option("--filter", arguments.filter, "Only the cases whose names contain this text");
   command.add_option("--pool-size", options.poolBytes, "Global memory, such as 2GiB")
       ->transform(CLI::AsSizeValue(false))
@@ -44,19 +51,25 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   command.add_flag("--json", arguments.json, "Print the results as JSON");
 }
 
+void addInputOptions(CLI::App& command, TranslateArguments& arguments) {
+  arguments.target = *profileNamed("portable");
+  command.add_option("inputs", arguments.inputs, "PTX files, or binaries that hold PTX")
+      ->required();
+  addTargetOption(command, arguments.target, "The devices to translate for")
+      ->default_str("portable");
+  addTranslationOptions(command, arguments.options);
+}
+
 CLI::App& addTranslate(CLI::App& app, TranslateArguments& arguments) {
   CLI::App& command =
       *app.add_subcommand("translate", "Write GLSL, SPIR-V and a manifest for each kernel");
-  arguments.target = *profileNamed("portable");
+  addInputOptions(command, arguments);
   arguments.jobs = std::max(1U, std::thread::hardware_concurrency());
-  command.add_option("inputs", arguments.inputs, "PTX files")->required();
   command.add_option("-o,--out", arguments.output, "The folder for DIR/<module>/<kernel>.*")
       ->required();
   command.add_option("--kernel", arguments.kernels, "Only this kernel; may be repeated")
       ->allow_extra_args(false);
-  addTargetOption(command, arguments.target, "The devices to translate for")
-      ->default_str("portable");
-  addMathOption(command, arguments.math);
+
   command
       .add_option("-j,--jobs", arguments.jobs,
                   "Kernels to translate at once; by default one for each core")
@@ -68,7 +81,9 @@ CLI::App& addTranslate(CLI::App& app, TranslateArguments& arguments) {
 CLI::App& addWiden(CLI::App& app, WidenArguments& arguments) {
   CLI::App& command =
       *app.add_subcommand("widen", "Rewrite 32-bit PTX as 64-bit PTX that addresses a pool");
-  command.add_option("input", arguments.input, "A 32-bit PTX file")->required();
+  command.add_option("input", arguments.input, "32-bit PTX, or a binary that holds some")
+      ->required();
+  command.add_option("--module", arguments.module, "Which module, if the binary holds several");
   command.add_option("-o,--out", arguments.output, "The PTX file to write")->required();
   command
       .add_option("--variables-at", arguments.variablesAt,
@@ -87,6 +102,18 @@ int dispatch(int argc, char** argv) {
   WidenArguments widening;
   const CLI::App& widenCommand = addWiden(app, widening);
 
+  bool listsAsJson = false;
+  CLI::App& inspectCommand =
+      *app.add_subcommand("inspect", "List kernels, what they need and all that is unsupported");
+  addInputOptions(inspectCommand, translation);
+  inspectCommand.add_flag("--json", listsAsJson, "Print JSON");
+  CLI::App& extractCommand =
+      *app.add_subcommand("extract", "Write the PTX inside binaries as files");
+  extractCommand.add_option("inputs", translation.inputs, "Fat binaries, or files that hold some")
+      ->required();
+  extractCommand.add_option("-o,--out", translation.output, "The folder for DIR/<module>.ptx")
+      ->required();
+
   SuiteArguments suite;
   std::string results;
   CLI::App& runCommand = *app.add_subcommand("run", "Run a suite and write its results");
@@ -102,7 +129,6 @@ int dispatch(int argc, char** argv) {
   compareCommand.add_option("--report", comparison.report, "Also write an HTML page");
   compareCommand.add_option("--junit", comparison.junit, "Also write JUnit XML");
 
-  bool listsAsJson = false;
   app.add_subcommand("devices", "List the Vulkan devices")
       ->add_flag("--json", listsAsJson, "Print JSON");
 
@@ -112,6 +138,8 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? kSuccess : kUnusable;
   }
   if (translateCommand.parsed()) return translate(translation);
+  if (inspectCommand.parsed()) return inspect(translation, listsAsJson);
+  if (extractCommand.parsed()) return extract(translation.inputs, translation.output);
   if (widenCommand.parsed()) return widen(widening);
   if (runCommand.parsed()) return run(suite, results);
   if (compareCommand.parsed()) return compare(suite, comparison);

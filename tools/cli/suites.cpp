@@ -35,8 +35,10 @@ std::vector<suite::Case> selectCases(const SuiteArguments& arguments,
 template <typename Judge>
 SuiteResult runCases(const SuiteArguments& arguments, const std::vector<suite::Case>& cases,
                      Judge judge) {
-  suite::Runner runner(arguments.options);
-  SuiteResult results{arguments.suite, runner.deviceName(), arguments.options.math};
+  runtime::Options options = arguments.options;
+  if (arguments.json) options.output = stderr;
+  suite::Runner runner(options);
+  SuiteResult results{arguments.suite, runner.deviceName(), arguments.options.translation.math};
   for (const suite::Case& testCase : cases) {
     showProgress(results.cases.size(), cases.size(), testCase.name);
     const suite::Outcome outcome = runner.run(testCase);
@@ -84,6 +86,7 @@ int compare(const SuiteArguments& arguments, const CompareArguments& comparison)
     runtime::Options options = arguments.options;
     options.device = comparison.against;
     options.profile.reset();
+    options.output = stderr;
     other.emplace(options);
   }
 

@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <map>
 #include <random>
 #include <set>
 
-#include "runtime/error.h"
 #include "runtime/files.h"
-#include "runtime/program.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/inputs.h"
 #include "translator/parser/parser.h"
 
 namespace ptxvk::cli {
@@ -37,48 +35,26 @@ void writeKernel(const fs::path& folder, const runtime::CompiledKernel& kernel) 
   files.commit();
 }
 
-fs::path moduleFolderOf(const std::string& input) {
-  const fs::path stem = fs::path(input).stem();
-  return stem == "." || stem == ".." ? fs::path(input).filename() : stem;
-}
-
-void requireDistinctFolders(const std::vector<std::string>& inputs) {
-  std::map<fs::path, std::string> owners;
-  for (const std::string& input : inputs) {
-    const auto [owner, isNew] = owners.emplace(moduleFolderOf(input), input);
-    if (isNew) continue;
-    throw runtime::InputError(
-        fmt::format("{} and {} would both be written to '{}'; rename one, or translate them into "
-                    "different folders",
-                    owner->second, input, owner->first.string()));
-  }
-}
-
 class Translation {
  public:
   explicit Translation(const TranslateArguments& arguments)
       : arguments_(arguments), missing_(arguments.kernels.begin(), arguments.kernels.end()) {}
 
   int run() {
-    requireDistinctFolders(arguments_.inputs);
-    for (const std::string& input : arguments_.inputs) {
-      try {
-        translateModule(runtime::Program::load(input), arguments_.output / moduleFolderOf(input));
-      } catch (const runtime::InputError& error) {
-        printMessage(error.what());
-        status_ = kUnusable;
-      }
-    }
+    int status = forEachModule(arguments_.inputs, [&](runtime::Input::Module& module) {
+      return translateModule(runtime::Program(std::move(module.source)),
+                             fs::path(arguments_.output) / module.name);
+    });
     for (const std::string& name : missing_) {
       printMessage(
           fmt::format("no input has a kernel '{}'; give the name that follows .entry", name));
-      status_ = kUnusable;
+      status = kUnusable;
     }
     clearProgress();
     if (attempted_ != 0)
       fmt::print("Translated {} of {} kernels into {}\n", written_.load(), attempted_,
                  arguments_.output);
-    return status_;
+    return status;
   }
 
  private:
@@ -100,7 +76,7 @@ class Translation {
     for (size_t i = next++; i < kernels.size(); i = next++) {
       showProgress(i, kernels.size(), program.source().name);
       if (const auto compiled =
-              program.compile(kernels[i], arguments_.target, arguments_.math, diagnostics)) {
+              program.compile(kernels[i], arguments_.target, arguments_.options, diagnostics)) {
         writeKernel(folder, *compiled);
         ++written_;
       }
@@ -108,7 +84,7 @@ class Translation {
     return diagnostics;
   }
 
-  void translateModule(const runtime::Program& program, const fs::path& folder) {
+  int translateModule(const runtime::Program& program, const fs::path& folder) {
     const std::vector<ir::FunctionId> kernels = chooseKernels(program);
     attempted_ += kernels.size();
     Diagnostics diagnostics =
@@ -124,7 +100,7 @@ class Translation {
     for (auto& worker : workers) std::ranges::move(worker.get(), std::back_inserter(diagnostics));
 
     printDiagnostics(describe(program.source(), diagnostics));
-    if (!diagnostics.empty()) status_ = std::max(status_, kFailure);
+    return diagnostics.empty() ? kSuccess : kFailure;
   }
 
   const TranslateArguments& arguments_;
@@ -132,7 +108,6 @@ class Translation {
   std::set<std::string> missing_;
   size_t attempted_ = 0;
   std::atomic<size_t> written_ = 0;
-  int status_ = kSuccess;
 };
 
 }  // namespace

@@ -99,7 +99,8 @@ Points simulateOnDevice(runtime::Context& context, runtime::Module& module, Poin
 
 bool run(const runtime::Options& options, const std::filesystem::path& folder) {
   runtime::Context context(options);
-  runtime::Module module(context, runtime::Program::load(PTXVK_DEMO_PTX));
+  runtime::Module module(context,
+                         runtime::Program({PTXVK_DEMO_PTX, runtime::readText(PTXVK_DEMO_PTX)}));
   const Points found = simulateOnDevice(context, module, flatCloth());
   fmt::print("Simulated {} particles for {} frames with 32-bit PTX on {}.\n", found.size(), kFrames,
              context.device().info().name);

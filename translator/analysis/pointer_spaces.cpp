@@ -125,8 +125,9 @@ class Solver {
       case Opcode::Mad: return sum(source(1) | source(2) | kPlain, source(3));
       case Opcode::Sub:
         // The difference of two pointers is a number again.
-        return source(2).converted.empty() ? sum(source(1), source(2))
-                                           : source(1) | source(2) | kPlain;
+        return source(2).converted.empty() && (!source(2).loaded || stored_.converted.empty())
+                   ? sum(source(1), source(2))
+                   : source(1) | source(2) | kPlain;
       default: break;
     }
     if (instruction.has(ir::Effect::ReadsMemory)) return isFromHost(instruction) ? kPlain : kLoaded;

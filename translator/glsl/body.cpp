@@ -33,6 +33,8 @@ void emitInstruction(Thread& thread) {
   switch (thread.instruction.form->family) {
     case ir::Family::Integer: return emitInteger(thread);
     case ir::Family::Float: return emitFloat(thread);
+    case ir::Family::Half: return emitHalf(thread);
+    case ir::Family::Video: return emitVideo(thread);
     case ir::Family::Bits: return emitBits(thread);
     case ir::Family::Compare: return emitCompare(thread);
     case ir::Family::Move: return emitMove(thread);

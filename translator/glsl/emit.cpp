@@ -81,11 +81,8 @@ Manifest describeKernel(const Shader& shader) {
   return manifest;
 }
 
-}  // namespace
-
-TranslatedKernel emit(const ir::Module& module, const passes::MemorySizes& sizes,
-                      const Target& target, MathMode math, Diagnostics& diagnostics) {
-  Shader shader(module, sizes, target, math, diagnostics);
+TranslatedKernel emitShader(Shader shader) {
+  const ir::Module& module = shader.module;
   std::string code;
   for (auto id = static_cast<ir::FunctionId>(module.functions.size() - 1); id > 0; --id) {
     if (!module.functions[id].blocks.empty()) code += deviceFunction(shader, id);
@@ -99,9 +96,22 @@ TranslatedKernel emit(const ir::Module& module, const passes::MemorySizes& sizes
   forEachIdentifier(interface, [&](std::string_view name) { used.insert(name); });
   const std::string header = declareRequirements(shader, used, manifest);
   const std::string title = fmt::format("// {}: {}-bit PTX, translated by ptxvk with {} math.\n",
-                                        manifest.kernel, module.addressSize, nameOf(math));
+                                        manifest.kernel, module.addressSize, nameOf(shader.math));
   return {"#version 460\n" + title + header + '\n' + interface + support + code,
           std::move(manifest)};
+}
+
+}  // namespace
+
+TranslatedKernel emit(const ir::Module& module, const passes::MemorySizes& sizes,
+                      const Target& target, TranslationOptions options, Diagnostics& diagnostics) {
+  options.spillsShared |= sizes.staticShared > target.sharedBytes;
+  options.splitsGrid |= options.spillsShared;
+  TranslatedKernel kernel = emitShader({module, sizes, target, options, diagnostics});
+  if (kernel.manifest.sharedBytes <= target.sharedBytes || options.spillsShared) return kernel;
+  // The shader's own counters tipped it over.
+  options.spillsShared = true;
+  return emit(module, sizes, target, options, diagnostics);
 }
 
 }  // namespace ptxvk::glsl

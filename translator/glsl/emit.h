@@ -9,6 +9,6 @@ namespace ptxvk::glsl {
 ///
 /// Needs: every pass of the pipeline in `translate.cpp`.
 TranslatedKernel emit(const ir::Module& module, const passes::MemorySizes& sizes,
-                      const Target& target, MathMode math, Diagnostics& diagnostics);
+                      const Target& target, TranslationOptions options, Diagnostics& diagnostics);
 
 }  // namespace ptxvk::glsl

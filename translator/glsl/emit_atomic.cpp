@@ -1,4 +1,5 @@
 #include "translator/glsl/floats.h"
+#include "translator/glsl/halves.h"
 #include "translator/glsl/instructions.h"
 #include "translator/glsl/place.h"
 
@@ -24,7 +25,8 @@ class AtomicEmitter {
 
   void run() {
     if (thread_.width() == 64) {
-      thread_.require(isShared_ ? Feature::SharedInt64Atomics : Feature::BufferInt64Atomics);
+      thread_.require(!place_.isInBuffer() ? Feature::SharedInt64Atomics
+                                           : Feature::BufferInt64Atomics);
       if (!place_.offers(Cell::of(Scalar::U64))) thread_.require(Feature::AliasedShared);
     }
     if (const std::optional<Value> native = nativeCall()) {
@@ -32,7 +34,7 @@ class AtomicEmitter {
       return finish(*native);
     }
     place_.pin();
-    if (thread_.width() == 16) return swapHalfWord();
+    if (thread_.width() == 16) return updateHalfWord();
     const Scalar bits = bitsScalar(type_);
     finish({emitSwapLoop(thread_, place_.as(Cell::of(bits)), bits,
                          [&](const auto& old) {
@@ -45,6 +47,9 @@ class AtomicEmitter {
   [[nodiscard]] bool hasResult() const {
     return thread_.instruction.hasResult() && thread_.operand(0).isRegister();
   }
+  [[nodiscard]] Feature floatAdd() const {
+    return place_.isInBuffer() ? Feature::BufferFloatAdd : Feature::SharedFloatAdd;
+  }
   void finish(const Value& old) {
     if (hasResult()) thread_.write(thread_.operand(0), old);
   }
@@ -53,17 +58,15 @@ class AtomicEmitter {
     const bool needsSign =
         thread_.has(Modifier::Min) || thread_.has(Modifier::Max) || ir::isFloat(type_);
     const Scalar type = needsSign ? naturalScalar(type_) : bitsScalar(type_);
-    const bool addsFloats =
-        type == Scalar::F32 && thread_.shader.math != MathMode::Exact &&
-        thread_.shader.target.has(isShared_ ? Feature::SharedFloatAdd : Feature::BufferFloatAdd);
+    const bool addsFloats = type == Scalar::F32 && thread_.shader.math != MathMode::Exact &&
+                            thread_.shader.target.has(floatAdd());
     if (thread_.width() == 16 || (ir::isFloat(type_) && !addsFloats) ||
         !place_.offers(Cell::of(type))) {
       return std::nullopt;
     }
     for (const auto& [modifier, function] : kNativeFunctions) {
       if (!thread_.has(modifier)) continue;
-      if (addsFloats)
-        thread_.require(isShared_ ? Feature::SharedFloatAdd : Feature::BufferFloatAdd);
+      if (addsFloats) thread_.require(floatAdd());
       std::vector<std::string> arguments{place_.as(Cell::of(type))};
       for (size_t i = firstValue_; i < thread_.instruction.operands.size(); ++i) {
         arguments.push_back(thread_.read(thread_.operand(i), type));
@@ -74,6 +77,9 @@ class AtomicEmitter {
   }
 
   std::string updated(const Value& oldBits) {
+    if (ir::isHalf(type_)) return updatedHalves(oldBits.text);
+    if (thread_.has(Modifier::Cas))
+      return fmt::format("{0} == {1} ? {2} : {0}", oldBits.text, thread_.bits(2), thread_.bits(3));
     const Scalar type = naturalScalar(type_);
     const std::string old = reinterpret(oldBits, type).text;
     const std::string b = thread_.value(firstValue_);
@@ -94,13 +100,26 @@ class AtomicEmitter {
     return call("ptxFlushF32", {call(add, {call("ptxFlushF32", {a}), call("ptxFlushF32", {b})})});
   }
 
-  void swapHalfWord() {
+  std::string updatedHalves(const std::string& old) {
+    std::vector<std::string> lanes;
+    for (size_t lane = 0; lane < laneCount(type_); ++lane) {
+      const std::string operands =
+          join({formatOf(type_), laneBits(old, type_, lane), readHalf(thread_, firstValue_, lane)},
+               ", ");
+      lanes.push_back(thread_.has(Modifier::Add)
+                          ? call("ptxAddHalf", {operands})
+                          : fmt::format("ptxExtremeHalf({}, {}, false, false)", operands,
+                                        thread_.has(Modifier::Max)));
+    }
+    return joinLanes(lanes);
+  }
+
+  void updateHalfWord() {
     const std::string bit = place_.bitInWord();
     const std::string old =
         emitSwapLoop(thread_, place_.word(), Scalar::U32, [&](const std::string& word) {
-          return fmt::format(
-              "bitfieldExtract({0}, {1}, 16) == {2} ? bitfieldInsert({0}, {3}, {1}, 16) : {0}",
-              word, bit, thread_.bits(2), thread_.bits(3));
+          return fmt::format("bitfieldInsert({}, {}, {}, 16)", word,
+                             updated({fmt::format("bitfieldExtract({}, {}, 16)", word, bit)}), bit);
         });
     finish({old + " >> " + bit});
   }

@@ -98,14 +98,25 @@ void emitLookUp(Thread& thread) {
     };
     terms.push_back(fmt::format("({} & {} & {})", factor(1), factor(2), factor(3)));
   }
-  thread.result(terms.empty() ? "0u" : join(terms, " | "));
+  const std::string table = terms.empty() ? "0u" : join(terms, " | ");
+  const std::span<const ir::Operand> results = thread.operand(0).members();
+  if (results.size() == 1) return thread.result(table);
+  const std::string bits = thread.bind("looked_up", {table});
+  thread.write(results[1], {fmt::format("{} != 0u {} {}", bits,
+                                        thread.has(Modifier::And) ? "&&" : "||", thread.value(5)),
+                            Scalar::Bool});
+  thread.write(results[0], {bits});
+}
+
+/// An operand that counts bits, under `.clamp` or `.wrap`.
+std::string bitCount(Thread& thread, size_t index) {
+  return thread.has(Modifier::Clamp) ? call("min", {thread.bits(index), "32u"})
+                                     : thread.bits(index) + " & 31u";
 }
 
 void emitFunnelShift(Thread& thread) {
-  const std::string amount = thread.has(Modifier::Clamp) ? call("min", {thread.bits(3), "32u"})
-                                                         : thread.bits(3) + " & 31u";
   thread.result(call(thread.has(Modifier::Left) ? "ptxFunnelLeft" : "ptxFunnelRight",
-                     {thread.bits(1), thread.bits(2), amount}));
+                     {thread.bits(1), thread.bits(2), bitCount(thread, 3)}));
 }
 
 }  // namespace
@@ -135,6 +146,15 @@ void emitBits(Thread& thread) {
     case Opcode::Bfe: return emitExtract(thread);
     case Opcode::Bfi: return emitInsert(thread);
     case Opcode::Prmt: return emitPermute(thread);
+    case Opcode::Fns:
+      return thread.result(call("ptxFindNthSet", {thread.bits(1), thread.bits(2),
+                                                  thread.read(thread.operand(3), Scalar::S32)}));
+    case Opcode::Bmsk:
+      return thread.result(
+          call("ptxInsert32", {"~0u", "0u", bitCount(thread, 1), bitCount(thread, 2)}));
+    case Opcode::Szext:
+      return thread.result(
+          call("bitfieldExtract", {thread.value(1), "0", call("int", {bitCount(thread, 2)})}));
     default: return emitLookUp(thread);
   }
 }

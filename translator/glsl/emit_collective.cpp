@@ -29,6 +29,8 @@ class CollectiveEmitter {
     switch (instruction_.opcode()) {
       case Opcode::Shfl: return shuffle();
       case Opcode::Vote: return vote();
+      case Opcode::Match: return match();
+      case Opcode::Redux: return reduceAcrossWarp();
       case Opcode::BarRed: return reduceAcrossBlock();
       case Opcode::BarSync: return out_.line("ptxSyncThreads();");
       // A subgroup runs in step already, and `subgroupBarrier` loses stores on lavapipe.
@@ -74,6 +76,77 @@ class CollectiveEmitter {
       if (instruction_.has(Modifier::Uni))
         thread.result(among(yes) + " == 0u || " + among(no) + " == 0u");
     }
+  }
+
+  /// For each thread, folds the values of the active lanes in its member mask into a variable.
+  /// `step(thread, sofar, value, lane)` gives the variable's next value.
+  template <typename Step>
+  std::vector<std::string> foldMembers(const std::string& active, const Value& start, Step step) {
+    std::vector<std::string> results;
+    for (Thread& thread : threads_) results.push_back(thread.bind("folded", start));
+    const uint32_t lanes = std::min(target_.subgroupSize, target_.warpSize);
+    for (uint32_t from = 0; from < threads_.size(); ++from) {
+      const std::string lane = out_.claimName("lane");
+      out_.open(fmt::format("for (uint {0} = {1}u; {0} < {2}u; ++{0})", lane, from * lanes,
+                            (from + 1) * lanes));
+      const std::string invocation = fmt::format("ptxLocate(0u, {}, true).invocation", lane);
+      const auto fetch = [&](const std::string& word) {
+        return call("subgroupShuffle", {word, invocation});
+      };
+      const std::string own = threads_[from].bits(1);
+      const bool isWideValue = threads_[from].width() == 64;
+      const std::string value = out_.temporary(
+          "other", isWideValue ? "uint64_t" : "uint",
+          isWideValue ? call("packUint2x32", {fetch(call("unpackUint2x32", {own}))}) : fetch(own));
+      for (size_t copy = 0; copy < threads_.size(); ++copy) {
+        out_.line(fmt::format("{0} = mix({0}, {1}, (({2} & {3}) >> {4} & 1u) != 0u);",
+                              results[copy], step(threads_[copy], results[copy], value, lane),
+                              active, threads_[copy].bits(2), lane));
+      }
+      out_.close();
+    }
+    return results;
+  }
+
+  void match() {
+    const std::string active = ballot([](Thread&) { return "true"; });
+    const auto peers = foldMembers(
+        active, {"0u"}, [](Thread& thread, const auto& sofar, const auto& value, const auto& lane) {
+          return fmt::format("{} | uint({} == {}) << {}", sofar, value, thread.bits(1), lane);
+        });
+    const std::span<const Operand> results = instruction_.operands[0].members();
+    for (size_t copy = 0; copy < threads_.size(); ++copy) {
+      Thread& thread = threads_[copy];
+      if (instruction_.has(Modifier::Any)) {
+        thread.result(peers[copy]);
+        continue;
+      }
+      const std::string agree = thread.bind(
+          "all_agree",
+          {fmt::format("{} == ({} & {})", peers[copy], active, thread.bits(2)), Scalar::Bool});
+      thread.write(results[0], {fmt::format("{} ? {} : 0u", agree, peers[copy])});
+      if (results.size() > 1) thread.write(results[1], {agree, Scalar::Bool});
+    }
+  }
+
+  void reduceAcrossWarp() {
+    const Scalar type = naturalScalar(instruction_.type());
+    const bool isMin = instruction_.has(Modifier::Min);
+    const bool isMax = instruction_.has(Modifier::Max);
+    const uint32_t identity = (isMin || instruction_.has(Modifier::And) ? ~0U : 0U) ^
+                              ((isMin || isMax) && type == Scalar::S32 ? 0x80000000 : 0U);
+    const char op = instruction_.has(Modifier::Add)   ? '+'
+                    : instruction_.has(Modifier::And) ? '&'
+                    : instruction_.has(Modifier::Or)  ? '|'
+                                                      : '^';
+    const auto results =
+        foldMembers(ballot([](Thread&) { return "true"; }), literal(identity, type),
+                    [&](Thread&, const auto& sofar, const auto& value, const auto&) {
+                      const std::string typed = reinterpret({value}, type).text;
+                      return isMin || isMax ? call(isMin ? "min" : "max", {sofar, typed})
+                                            : fmt::format("{} {} {}", sofar, op, typed);
+                    });
+    for (size_t copy = 0; copy < threads_.size(); ++copy) threads_[copy].result(results[copy]);
   }
 
   void reduceAcrossBlock() {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "translator/glsl/floats.h"
+#include "translator/glsl/halves.h"
 #include "translator/glsl/instructions.h"
 
 namespace ptxvk::glsl {
@@ -36,6 +37,24 @@ constexpr Comparison kComparisons[] = {
     {Modifier::Geu, "<", true},
 };
 
+const Comparison& comparisonOf(const ir::Instruction& instruction) {
+  return *std::ranges::find_if(kComparisons,
+                               [&](const Comparison& c) { return instruction.has(c.modifier); });
+}
+
+std::string compareHalves(Thread& thread, size_t lane) {
+  const std::string a = readHalf(thread, 1, lane);
+  const std::string b = readHalf(thread, 2, lane);
+  const std::string eitherIsNan = fmt::format("ptxIsNanHalf({0}, {1}) || ptxIsNanHalf({0}, {2})",
+                                              formatOf(thread.operand(1).type), a, b);
+  if (thread.has(Modifier::Num) || thread.has(Modifier::Nan))
+    return thread.has(Modifier::Nan) ? eitherIsNan : negate(eitherIsNan);
+  const Comparison& comparison = comparisonOf(thread.instruction);
+  const std::string ordered = fmt::format("{} && ptxOrderHalf({}) {} ptxOrderHalf({})",
+                                          negate(eitherIsNan), a, comparison.op, b);
+  return comparison.isNegated ? negate(ordered) : ordered;
+}
+
 /// False if either is NaN.
 std::string compareOrdered(const Thread& thread, ir::Type type, const std::string& a,
                            std::string_view op, const std::string& b) {
@@ -47,15 +66,15 @@ std::string compareOrdered(const Thread& thread, ir::Type type, const std::strin
                     : fmt::format("{} {} {}", a, op, b);
 }
 
-std::string compare(Thread& thread) {
+std::string compare(Thread& thread, size_t lane = 0) {
   const ir::Type type = thread.operand(1).type;
+  if (ir::isHalf(type)) return compareHalves(thread, lane);
   if (thread.has(Modifier::Num) || thread.has(Modifier::Nan)) {
     const std::string either =
         fmt::format("isnan({}) || isnan({})", thread.value(1), thread.value(2));
     return thread.has(Modifier::Nan) ? either : negate(either);
   }
-  const Comparison& comparison =
-      *std::ranges::find_if(kComparisons, [&](const auto& c) { return thread.has(c.modifier); });
+  const Comparison& comparison = comparisonOf(thread.instruction);
   if (ir::isFloat(type)) {
     const std::string ordered =
         compareOrdered(thread, type, readFloat(thread, 1), comparison.op, readFloat(thread, 2));
@@ -80,9 +99,28 @@ void emitSetPredicate(Thread& thread) {
   if (!result.is(ir::Operand::Kind::Pair)) return thread.result(combine(thread, compare(thread)));
   const std::string holds = thread.bind("holds", {compare(thread), Scalar::Bool});
   // The first result may be the predicate that the second still needs.
-  const std::string fails = thread.bind("fails", {combine(thread, negate(holds)), Scalar::Bool});
+  const std::string other =
+      ir::isPair(thread.instruction.type()) ? compare(thread, 1) : negate(holds);
+  const std::string second = thread.bind("second", {combine(thread, other), Scalar::Bool});
   thread.write(result.elements[0], {combine(thread, holds), Scalar::Bool});
-  thread.write(result.elements[1], {fails, Scalar::Bool});
+  thread.write(result.elements[1], {second, Scalar::Bool});
+}
+
+void emitSet(Thread& thread) {
+  const ir::Type type = ir::laneOf(thread.instruction.type());
+  const size_t lanes = laneCount(thread.operand(1).type);
+  const uint64_t whenTrue = type == ir::Type::F32   ? 0x3f800000
+                            : type == ir::Type::F16 ? 0x3c00
+                            : type == ir::Type::BF16
+                                ? 0x3f80
+                                : ir::lowBits(thread.width() / static_cast<uint32_t>(lanes));
+  const Scalar held = type == ir::Type::F32 ? Scalar::F32 : Scalar::U32;
+  std::vector<std::string> results;
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    results.push_back(fmt::format("{} ? {} : {}", group(combine(thread, compare(thread, lane))),
+                                  literal(whenTrue, held).text, literal(0, held).text));
+  }
+  thread.write(thread.operand(0), {joinLanes(results), held}, Thread::Excess::Clear);
 }
 
 void select(Thread& thread, const std::string& condition) {
@@ -107,6 +145,10 @@ std::string classify(Thread& thread) {
 
 }  // namespace
 
+std::string_view comparisonOperator(const ir::Instruction& instruction) {
+  return comparisonOf(instruction).op;
+}
+
 void emitCompare(Thread& thread) {
   switch (thread.instruction.opcode()) {
     case Opcode::Setp: return emitSetPredicate(thread);
@@ -117,11 +159,7 @@ void emitCompare(Thread& thread) {
                     ir::isFloat(thread.operand(3).type)
                         ? compareOrdered(thread, ir::Type::F32, readFloat(thread, 3), ">=", "0.0")
                         : thread.value(3) + " >= 0");
-    default: {
-      const std::string condition = group(combine(thread, compare(thread)));
-      if (ir::isFloat(thread.instruction.type())) return thread.result(condition + " ? 1.0 : 0.0");
-      return thread.resultBits(condition + " ? ~0u : 0u");
-    }
+    default: return emitSet(thread);
   }
 }
 

@@ -1,17 +1,13 @@
 #include "translator/glsl/floats.h"
+#include "translator/glsl/halves.h"
 #include "translator/glsl/instructions.h"
 
 namespace ptxvk::glsl {
 namespace {
 
+using ir::isHalf;
 using ir::Modifier;
 using ir::Type;
-
-bool isHalf(Type type) { return type == Type::F16 || type == Type::BF16; }
-
-std::string formatOf(Type type) {
-  return type == Type::F16 ? "ptxF16" : type == Type::BF16 ? "ptxBF16" : helperFor("ptx", type);
-}
 
 uint64_t largest(Type type) {
   return ir::lowBits(ir::widthOf(type) - (ir::isSigned(type) ? 1 : 0));
@@ -117,6 +113,10 @@ void floatToFloat(Thread& thread, Type to, Type from) {
     return writeConverted(thread, softResult(call("ptxUnpackF32", {whole}), to, "ptxNearest"));
   }
   if (to == from) return writeConverted(thread, readFloat(thread, 1));
+  if (from == Type::F16 && to == Type::F32 && thread.shader.math != MathMode::Exact &&
+      thread.shader.target.has(Feature::Float16)) {
+    return writeConverted(thread, call("float", {thread.read(thread.operand(1), Scalar::F16)}));
+  }
   const bool isNativeRight = !isHalf(to) && !isHalf(from) && roundsToNearest(thread) &&
                              thread.shader.math != MathMode::Exact;
   writeConverted(thread, isNativeRight
@@ -124,10 +124,54 @@ void floatToFloat(Thread& thread, Type to, Type from) {
                              : softResult(softSource(thread, from), to, roundingOf(thread)));
 }
 
+/// One lane of a conversion to or from a format for machine learning.
+std::string convertLane(Thread& thread, Type to, const std::string& real) {
+  const std::string format = formatOf(to);
+  const bool saturates = thread.has(Modifier::SatFinite);
+  std::string bits = to == Type::E4M3
+                         ? call("ptxPackE4M3", {real})
+                         : call("uint", {call("ptxPack", {format, real, roundingOf(thread)})});
+  if (thread.has(Modifier::Rna)) bits = call("ptxRoundAwayToTf32", {thread.bits(1)});
+  if (saturates && to != Type::E4M3) bits = call("ptxSaturateFinite", {format, bits});
+  return thread.has(Modifier::Relu) ? call("ptxRelu", {format, bits}) : bits;
+}
+
+void convertLanes(Thread& thread, Type to, Type from) {
+  std::vector<std::string> lanes;
+  for (size_t lane = 0; lane < laneCount(to); ++lane) {
+    // Of two operands, the first goes to the upper lane.
+    const std::string bits =
+        ir::isPair(from) ? laneBits(thread.bits(1), from, lane) : thread.bits(laneCount(to) - lane);
+    const std::string real = from == Type::E4M3x2 ? call("ptxUnpackE4M3", {bits})
+                                                  : call("ptxUnpackHalf", {formatOf(from), bits});
+    lanes.push_back(convertLane(thread, ir::laneOf(to), real));
+  }
+  thread.resultBits(to == Type::TF32 ? lanes[0] + " << 13" : joinLanes(lanes, ir::widthOf(to) / 2),
+                    Thread::Excess::Clear);
+}
+
+void packIntegers(Thread& thread, Type to) {
+  const uint32_t width = ir::widthOf(to);
+  const bool isSigned = ir::nameOf(to)[0] == 's';
+  const auto most = static_cast<int64_t>(ir::lowBits(width - (isSigned ? 1 : 0)));
+  const auto field = [&](size_t index) {
+    return fmt::format("uint(clamp({}, {}, {})) & {}", thread.value(index),
+                       isSigned ? -most - 1 : 0, most, uintLiteral(ir::lowBits(width)));
+  };
+  const std::string pair = joinLanes({field(2), field(1)}, width);
+  thread.resultBits(width == 16 ? pair
+                                : fmt::format("{} | {} << {}", pair, thread.bits(3), 2 * width));
+}
+
 }  // namespace
 
 void emitConvert(Thread& thread) {
-  const auto [to, from] = thread.instruction.types;
+  const Type to = thread.instruction.types[0];
+  const Type from = thread.instruction.types[1];
+  if (thread.instruction.is(ir::Opcode::CvtPack)) return packIntegers(thread, to);
+  if (ir::isPair(to) || to == Type::TF32 || thread.has(Modifier::Relu) ||
+      thread.has(Modifier::SatFinite))
+    return convertLanes(thread, to, from);
   if (ir::isFloat(to))
     return ir::isFloat(from) ? floatToFloat(thread, to, from) : integerToFloat(thread, to, from);
   ir::isFloat(from) ? floatToInteger(thread, to, from) : integerToInteger(thread, to, from);

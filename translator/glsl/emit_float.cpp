@@ -49,10 +49,7 @@ std::string one(const Thread& thread) {
 std::string divide(const Thread& thread, const std::string& a, const std::string& b) {
   const bool isExact = thread.shader.math == MathMode::Exact;
   const Rounded division{"Div", {a, b}, a + " / " + b, behaviourOf(thread).roundsDivision, true};
-  if (thread.has(Modifier::Approx) && thread.instruction.is(Opcode::Div) && isExact) {
-    return compute(
-        thread, {"Div", {a, call("ptxApproximateDivisor", {b})}, "", division.isNativeRight, true});
-  }
+
   if (thread.has(Modifier::Approx) && !isExact) return division.native;
   // Vulkan's division is looser than `div.full`, and gives 0 for the largest divisors.
   return compute(thread, division);
@@ -71,7 +68,8 @@ std::string extreme(const Thread& thread, const std::string& a, const std::strin
       fmt::format("ptx{}{}", thread.shader.math == MathMode::Exact ? "Exact" : "",
                   thread.instruction.is(Opcode::Min) ? "Min" : "Max");
   std::string result = call(helperFor(name, type), {a, b});
-  if (thread.has(Modifier::XorSign) != thread.has(Modifier::Abs))
+  if (thread.has(Modifier::XorSign) != thread.has(Modifier::Abs) &&
+      thread.instruction.operands.size() == 3)
     thread.refuse("needs both .xorsign and .abs");
   if (thread.has(Modifier::XorSign)) {
     const std::string magnitude =
@@ -112,14 +110,24 @@ std::string binary(Thread& thread, const std::string& a, const std::string& b) {
     case Opcode::Sub:
       return compute(thread, {"Add", {a, call(helperFor("ptxNegate", type), {b})}, a + " - " + b});
     case Opcode::Mul: return compute(thread, {"Mul", {a, b}, a + " * " + b});
-    case Opcode::Div: return divide(thread, a, b);
+    case Opcode::Div:
+      return divide(thread, a,
+                    thread.has(Modifier::Approx) && thread.shader.math != MathMode::Fast
+                        ? call("ptxApproximateDivisor", {b})
+                        : b);
     case Opcode::Copysign: return call(helperFor("ptxCopySign", type), {a, b});
     case Opcode::Fma: {
       const std::vector<std::string> operands{a, b, readFloat(thread, 3)};
       return compute(thread,
                      {"Fma", operands, call("fma", operands), behaviourOf(thread).fusesFma});
     }
-    default: return extreme(thread, a, b);
+    default:
+      if (thread.instruction.operands.size() == 3) return extreme(thread, a, b);
+      const auto operand = [&](const std::string& x) {
+        return thread.has(Modifier::Abs) ? call("ptxAbsF32", {x}) : x;
+      };
+      return extreme(thread, extreme(thread, operand(a), operand(b)),
+                     operand(readFloat(thread, 3)));
   }
 }
 

@@ -72,7 +72,7 @@ std::vector<std::string> locateOnSurface(Thread& thread, const Operand& image) {
   arguments.emplace_back(thread.has(Modifier::Clamp)  ? "ptxOutsideClamps"
                          : thread.has(Modifier::Zero) ? "ptxOutsideIsZero"
                                                       : "ptxOutsideTraps");
-  if (thread.has(Modifier::Formatted)) return arguments;
+  if (thread.has(Modifier::Formatted) && thread.instruction.is(Opcode::Sust)) return arguments;
   const uint32_t bytes = thread.width() / 8 * thread.instruction.vectorLength();
   if (bytes > 16) thread.refuse("is wider than any texel");
   arguments.push_back(std::to_string(bytes));
@@ -87,13 +87,25 @@ void emitSurfaceLoad(Thread& thread) {
 
 void emitSurfaceStore(Thread& thread) {
   std::vector<std::string> arguments = locateOnSurface(thread, thread.operand(0));
+  std::string_view function =
+      thread.has(Modifier::Formatted) ? "ptxSurfaceStoreFormatted" : "ptxSurfaceStore";
+  if (thread.instruction.is(Opcode::Sured)) {
+    constexpr std::pair<Modifier, std::string_view> kOperations[] = {{Modifier::Add, "Add"},
+                                                                     {Modifier::Min, "Min"},
+                                                                     {Modifier::Max, "Max"},
+                                                                     {Modifier::And, "And"},
+                                                                     {Modifier::Or, "Or"}};
+    for (const auto& [modifier, name] : kOperations) {
+      if (thread.has(modifier)) arguments.push_back(fmt::format("ptxReduce{}", name));
+    }
+    arguments.push_back(fmt::format("{}, {}", thread.has(Modifier::Formatted),
+                                    ir::isSigned(thread.instruction.type())));
+    function = "ptxSurfaceReduce";
+  }
   std::vector<std::string> words = packWords(thread, thread.operand(1).members());
   words.resize(4, "0u");
   arguments.push_back(call("uvec4", words));
-  thread.out.line(
-      call(thread.has(Modifier::Formatted) ? "ptxSurfaceStoreFormatted" : "ptxSurfaceStore",
-           arguments) +
-      ';');
+  thread.out.line(call(function, arguments) + ';');
 }
 
 }  // namespace
@@ -103,6 +115,7 @@ void emitImage(Thread& thread) {
     case Opcode::Tex: return emitFetch(thread);
     case Opcode::Tld4: return emitGather(thread);
     case Opcode::Suld: return emitSurfaceLoad(thread);
+    case Opcode::Sured:
     case Opcode::Sust: return emitSurfaceStore(thread);
     default: return emitQuery(thread);
   }

@@ -1,3 +1,4 @@
+#include "translator/glsl/halves.h"
 #include "translator/glsl/instructions.h"
 
 namespace ptxvk::glsl {
@@ -83,9 +84,26 @@ void emitDotProduct(Thread& thread) {
   thread.resultBits(sum);
 }
 
+void emitPair(Thread& thread) {
+  const Scalar type = naturalScalar(ir::laneOf(thread.instruction.type()));
+  std::vector<std::string> lanes;
+  for (const int bit : {0, 16}) {
+    const auto in = [&](size_t i) {
+      return fmt::format("bitfieldExtract({}, {}, 16)", thread.read(thread.operand(i), type), bit);
+    };
+    std::string lane = thread.instruction.is(Opcode::Add)
+                           ? in(1) + " + " + in(2)
+                           : call(thread.instruction.form->name, {in(1), in(2)});
+    if (thread.has(Modifier::Relu)) lane = call("max", {lane, "0"});
+    lanes.push_back(call("uint", {lane}) + " & 0xffffu");
+  }
+  thread.resultBits(joinLanes(lanes));
+}
+
 }  // namespace
 
 void emitInteger(Thread& thread) {
+  if (ir::isPair(thread.instruction.type())) return emitPair(thread);
   switch (thread.instruction.opcode()) {
     case Opcode::Add:
     case Opcode::Sub: return emitAddOrSubtract(thread);

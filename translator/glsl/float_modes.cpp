@@ -13,11 +13,15 @@ struct FloatMode {
   uint32_t mode;
 };
 
+// glslang keeps only the last width of each mode, and `vulkan::compileGlsl` restores the others.
+// With f32 last, a stock glslang keeps the one that matters most.
 constexpr FloatMode kFloatModes[] = {
-    {Feature::PreserveSpecials32, 32, "SignedZeroInfNanPreserve", 4466, 4461},
+    {Feature::PreserveSpecials16, 16, "SignedZeroInfNanPreserve", 4466, 4461},
     {Feature::PreserveSpecials64, 64, "SignedZeroInfNanPreserve", 4466, 4461},
-    {Feature::RoundToEven32, 32, "RoundingModeRTE", 4467, 4462},
-    {Feature::RoundToEven64, 64, "RoundingModeRTE", 4467, 4462}};
+    {Feature::PreserveSpecials32, 32, "SignedZeroInfNanPreserve", 4466, 4461},
+    {Feature::RoundToEven16, 16, "RoundingModeRTE", 4467, 4462},
+    {Feature::RoundToEven64, 64, "RoundingModeRTE", 4467, 4462},
+    {Feature::RoundToEven32, 32, "RoundingModeRTE", 4467, 4462}};
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 
 namespace ptxvk::glsl {
 
-/// The float controls to ask for at a width of 32 or 64: those that the target has, of keeping
+/// The float controls to ask for at a width of 16, 32 or 64: those that the target has, of keeping
 /// signed zeros, infinities and NaNs, and of rounding to even.
 FeatureSet floatModesFor(const Target& target, uint32_t width);
 

@@ -9,7 +9,9 @@ namespace ptxvk::glsl {
 
 void emitInteger(Thread& thread);
 void emitFloat(Thread& thread);
+void emitHalf(Thread& thread);
 void emitBits(Thread& thread);
+void emitVideo(Thread& thread);
 void emitCompare(Thread& thread);
 void emitMove(Thread& thread);
 void emitConvert(Thread& thread);
@@ -22,6 +24,9 @@ void emitControl(Thread& thread);
 /// invocation runs it; `active` says which threads take part, and is empty if all do.
 void emitCollective(FunctionWriter& function, const ir::Instruction& instruction,
                     const std::vector<std::string>& active);
+
+/// The GLSL operator for an ordered comparison's modifier.
+std::string_view comparisonOperator(const ir::Instruction& instruction);
 
 /// A memory fence of the instruction's scope.
 void emitFence(Thread& thread);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 namespace ptxvk::glsl {
 namespace {
@@ -67,7 +68,8 @@ class InterfaceWriter {
   /// Shared memory that no variable names, as through a pointer parameter, is dynamic too.
   [[nodiscard]] bool hasDynamicShared() const {
     return std::ranges::any_of(shader_.module.variables, &ir::Variable::isDynamicShared) ||
-           (shader_.sizes.staticShared == 0 && !shader_.sharedViews().empty());
+           (shader_.sizes.staticShared == 0 &&
+            (!shader_.sharedViews().empty() || used_.contains("ptxInSpill")));
   }
 
   static std::string member(uint64_t offset, std::string_view type, std::string_view name) {
@@ -84,16 +86,19 @@ class InterfaceWriter {
     const Candidate candidates[] = {{HostValue::Parameters, "ptxParameters", "PtxParameters"},
                                     {HostValue::Pool, "ptxPool", "uint64_t"},
                                     {HostValue::ImageTable, "ptxImageTable", "uint64_t"},
-                                    {HostValue::Fault, "ptxFault", "uint64_t"},
+                                    {HostValue::Status, "ptxStatus", "uint64_t"},
+                                    {HostValue::Spill, "ptxSpill", "uint64_t"},
                                     {HostValue::Variables, "ptxVariables",
                                      shader_.module.addressSize == 64 ? "uint64_t" : "uint"},
-                                    {HostValue::PoolLimit, "ptxPoolLimit", "uint"}};
+                                    {HostValue::PoolLimit, "ptxPoolLimit", "uint"},
+                                    {HostValue::GridStart, "ptxGridStart", "uvec3"},
+                                    {HostValue::GridSize, "ptxGridSize", "uvec3"}};
     manifest_.hostValues.clear();
     std::string text;
     for (const auto& [value, name, type] : candidates) {
       if (value == HostValue::Parameters ? !withParameters : !used_.contains(name)) continue;
-      const uint32_t size = type == "uint" ? 4 : 8;
-      offset = static_cast<uint32_t>(ir::alignUp(offset, size));
+      const uint32_t size = type == "uint" ? 4 : type == "uvec3" ? 12 : 8;
+      offset = static_cast<uint32_t>(ir::alignUp(offset, std::bit_ceil(size)));
       manifest_.hostValues.push_back({value, offset, size});
       text += member(offset, type, name);
       offset += size;
@@ -123,30 +128,32 @@ class InterfaceWriter {
     return text;
   }
 
-  std::string sharedMemory() {
-    const bool isDynamic = hasDynamicShared();
-    const uint32_t sumBytes = used_.contains("ptxSyncAndSum") ? kSumBytes : 0;
-    if (sumBytes != 0) shader_.sharedView("uint", 4);
-    const auto& views = shader_.sharedViews();
-    if (views.empty()) return "";
+  /// Declares the size of the kernel's shared memory: whole 16-byte vectors, and at least one.
+  [[nodiscard]] std::string sharedSize(uint32_t fixed) const {
+    std::string size = uintLiteral(fixed);
+    if (hasDynamicShared()) size += " + (ptxDynamicSharedBytes + 15u & ~15u)";
+    if (hasDynamicShared() && fixed == 0) size += " + (ptxDynamicSharedBytes == 0u ? 16u : 0u)";
+    return "const uint ptxSharedBytes = " + size + ";\n";
+  }
 
-    // Whole 16-byte vectors, and at least one.
+  std::string sharedMemory() {
     const auto fixed = static_cast<uint32_t>(ir::alignUp(shader_.sizes.staticShared, 16));
-    manifest_.sharedBytes = fixed + sumBytes;
-    if (manifest_.sharedBytes > shader_.target.sharedBytes) {
-      throw DiagnosticError(
-          shader_.module.functions[0].location,
-          fmt::format("this kernel needs {} bytes of shared memory, and the target has {}",
-                      manifest_.sharedBytes, shader_.target.sharedBytes));
+    const bool spills = used_.contains("ptxInSpill");
+    const bool holdsOwn = !shader_.sharedViews().empty();
+    const uint32_t sumBytes = used_.contains("ptxSyncAndSum") ? kSumBytes : 0;
+    manifest_.spilledBytes = spills ? fixed : 0;
+    manifest_.sharedBytes = (holdsOwn ? fixed : 0) + sumBytes;
+
+    std::string text = spills || holdsOwn ? sharedSize(fixed) : "";
+    std::string total = "ptxSharedBytes";
+    if (sumBytes != 0) {
+      shader_.sharedView("uint", 4);
+      text +=
+          fmt::format("const uint ptxTotalsAt = {};\n", holdsOwn ? "ptxSharedBytes / 4u" : "0u");
+      total = holdsOwn ? fmt::format("(ptxSharedBytes + {}u)", sumBytes) : uintLiteral(sumBytes);
     }
-    const std::string_view rounded =
-        fixed == 0
-            ? "(ptxDynamicSharedBytes + 15u & ~15u) + (ptxDynamicSharedBytes == 0u ? 16u : 0u)"
-            : "(ptxDynamicSharedBytes + 15u & ~15u)";
-    std::string text = fmt::format("const uint ptxSharedBytes = {}u{}{};\n", fixed,
-                                   isDynamic ? " + " : "", isDynamic ? rounded : "");
-    const std::string total =
-        sumBytes == 0 ? "ptxSharedBytes" : fmt::format("(ptxSharedBytes + {}u)", sumBytes);
+    const auto& views = shader_.sharedViews();
+    if (views.empty()) return text;
     const bool isAliased = views.size() > 1 || views.begin()->second.size < 4;
     for (const auto& [name, view] : views) {
       const std::string array =

@@ -7,6 +7,12 @@ namespace ptxvk::glsl {
 using ir::Modifier;
 using ir::Space;
 
+std::string localWord(const Thread& thread, const std::string& address) {
+  const std::string row =
+      thread.shader.threadsPerInvocation > 1 ? '[' + thread.carriedIndex() + ']' : "";
+  return fmt::format("ptxLocal{}[ptxLocalWord({})]", row, address);
+}
+
 Place::Place(Thread& thread, const ir::Operand& address, Space space)
     : thread_(thread), space_(space) {
   const ir::Operand& base = address.base();
@@ -20,12 +26,15 @@ Place::Place(Thread& thread, const ir::Operand& address, Space space)
   if (isInBlock) address_ = {"ptxVariables + " + group(address_.text), pointer};
 }
 
+bool Place::isInBuffer() const {
+  return space_ == Space::Shared ? thread_.shader.options.spillsShared : space_ != Space::Local;
+}
+
 bool Place::offers(const Cell& cell) const {
   const Target& target = thread_.shader.target;
   if (cell.name == "uint") return true;
   if (space_ == Space::Local) return false;
-  if (space_ == Space::Shared && (!target.has(Feature::AliasedShared) || cell.bytes > 16))
-    return false;
+  if (!isInBuffer() && (!target.has(Feature::AliasedShared) || cell.bytes > 16)) return false;
   if (cell.bytes == 1) {
     return target.has(Feature::Int8) &&
            target.has(isInBuffer() ? Feature::Storage8 : Feature::AliasedShared8);
@@ -56,7 +65,8 @@ std::string Place::bitInWord() const {
 
 std::string_view Place::qualifiers() const {
   const ir::ModifierSet& modifiers = thread_.instruction.modifiers;
-  if (thread_.instruction.form->family == ir::Family::Atomic) return "coherent ";
+  if (thread_.instruction.form->family == ir::Family::Atomic || space_ == Space::Shared)
+    return "coherent ";
   if (space_ == Space::Const || modifiers.has(Modifier::Nc)) return "readonly restrict ";
   using enum Modifier;
   if (modifiers.hasAny({Volatile, Relaxed, Acquire, Release, Cv})) return "volatile ";
@@ -67,13 +77,13 @@ std::string Place::lvalue(const Cell& cell, const std::string& address) {
   Shader& shader = thread_.shader;
   if (isInBuffer()) {
     const std::string type = shader.referenceTo(cell.name, cell.bytes, qualifiers());
-    return call(type, {isWide(address_.type) ? address : call("ptxInPool", {address})}) + ".value";
+    if (isWide(address_.type) && !shader.target.runsOnHost) return call(type, {address}) + ".value";
+    const std::string_view placer = space_ == Space::Shared ? "ptxInSpill"
+                                    : isWide(address_.type) ? "ptxKeepInPool"
+                                                            : "ptxInPool";
+    return call(type, {call(placer, {address})}) + ".value";
   }
-  if (space_ == Space::Local) {
-    const std::string row =
-        shader.threadsPerInvocation > 1 ? '[' + thread_.carriedIndex() + ']' : "";
-    return fmt::format("ptxLocal{}[ptxLocalWord({})]", row, address);
-  }
+  if (space_ == Space::Local) return localWord(thread_, address);
   const std::string offset =
       shader.target.runsOnHost ? call("ptxInShared", {address}) : group(address);
   const int shift = std::countr_zero(cell.bytes);

@@ -16,6 +16,9 @@ struct Cell {
   static Cell narrow(uint32_t bytes) { return {bytes == 1 ? "uint8_t" : "uint16_t", bytes}; }
 };
 
+/// The `uint` lvalue that holds a byte of the thread's local memory.
+std::string localWord(const Thread& thread, const std::string& address);
+
 /// The global, constant, shared or local memory that an instruction's address operand names.
 class Place {
  public:
@@ -23,6 +26,7 @@ class Place {
       : Place(thread, *thread.instruction.address(), thread.instruction.space()) {}
   Place(Thread& thread, const ir::Operand& address, ir::Space space);
 
+  [[nodiscard]] bool isInBuffer() const;
   /// Whether the target can access it as one `cell`. Single words always work.
   [[nodiscard]] bool offers(const Cell& cell) const;
   /// An lvalue at the address, which is aligned for `cell`.
@@ -36,9 +40,6 @@ class Place {
   [[nodiscard]] std::string bitInWord() const;
 
  private:
-  [[nodiscard]] bool isInBuffer() const {
-    return space_ == ir::Space::Global || space_ == ir::Space::Const;
-  }
   std::string lvalue(const Cell& cell, const std::string& address);
   [[nodiscard]] std::string_view qualifiers() const;
 

@@ -18,6 +18,7 @@ struct Requirement {
 
 using enum Feature;
 
+constexpr std::string_view kHalves = "float16_t f16vec2 unpackFloat2x16";
 constexpr std::string_view kFloats = "float uintBitsToFloat floatBitsToUint";
 constexpr std::string_view kDoubles = "double uint64BitsToDouble doubleBitsToUint64";
 
@@ -25,6 +26,8 @@ constexpr Requirement kRequirements[] = {
     {"main", "GL_EXT_shader_explicit_arithmetic_types_int64", {Int64}},
     {"buffer_reference", "GL_EXT_buffer_reference", {DeviceAddress}},
     {kDoubles, "", {Float64}},
+    {kHalves, "GL_EXT_shader_explicit_arithmetic_types_float16", {Float16}},
+    {"clock2x32ARB", "GL_ARB_shader_clock", {Clock}},
     {"uint8_t", "GL_EXT_shader_explicit_arithmetic_types_int8", {Int8}},
     {"uint16_t", "GL_EXT_shader_explicit_arithmetic_types_int16", {Int16}},
     {"PtxUint8 PtxCoherentUint8 PtxVolatileUint8", "GL_EXT_shader_8bit_storage", {Storage8}},
@@ -79,6 +82,7 @@ std::string declareRequirements(Shader& shader, const IdentifierSet& used, Manif
   FeatureSet modes;
   if (shader.math != MathMode::Fast) {
     if (usesAny(used, kFloats)) modes = floatModesFor(shader.target, 32);
+    if (usesAny(used, kHalves)) modes = modes | floatModesFor(shader.target, 16);
     if (usesAny(used, kDoubles)) modes = modes | floatModesFor(shader.target, 64);
   }
   if (!modes.empty()) extensions.insert("GL_EXT_spirv_intrinsics");

@@ -27,10 +27,15 @@ std::string camelCase(std::string_view lowerCaseWords) {
 }  // namespace
 
 Shader::Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory,
-               const Target& device, MathMode mode, Diagnostics& errors)
-    : module(kernelModule), sizes(memory), target(device), math(mode), diagnostics(errors) {
+               const Target& device, const TranslationOptions& choices, Diagnostics& errors)
+    : module(kernelModule),
+      sizes(memory),
+      target(device),
+      options(choices),
+      math(choices.math),
+      diagnostics(errors) {
   for (const ir::Function& function : module.functions) {
-    storage.push_back(chooseStorage(function));
+    storage.push_back(chooseStorage(function, target.has(Feature::Float16)));
     functionNames.push_back(names_.claim(globalIdentifier(GlobalKind::Function, function.name)));
     ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
       usesWarps |= instruction.has(ir::Effect::WarpCollective);

@@ -18,11 +18,12 @@ namespace ptxvk::glsl {
 class Shader {
  public:
   Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory, const Target& device,
-         MathMode mode, Diagnostics& errors);
+         const TranslationOptions& choices, Diagnostics& errors);
 
   const ir::Module& module;
   const passes::MemorySizes sizes;
   const Target& target;
+  const TranslationOptions options;
   const MathMode math;
   Diagnostics& diagnostics;
 

@@ -16,9 +16,10 @@ bool isSignallingNan(const ir::Operand& operand) {
 
 }  // namespace
 
-std::vector<Scalar> chooseStorage(const ir::Function& function) {
+std::vector<Scalar> chooseStorage(const ir::Function& function, bool hasHalves) {
   constexpr int64_t kNever = INT32_MIN;
   std::vector<int64_t> floatVotes(function.registers.size());
+  std::vector<ir::TypeSet> usedAs(function.registers.size());
   ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
     bool copiesSignallingNan = false;
     ir::forEachOperandLeaf(instruction, [&](const ir::Operand& operand) {
@@ -30,6 +31,7 @@ std::vector<Scalar> chooseStorage(const ir::Function& function) {
       const bool isReal =
           (operand.type == ir::Type::F32 || operand.type == ir::Type::F64) &&
           ir::widthOf(operand.type) == ir::widthOf(function.registers[operand.id].type);
+      if (!isNeutral) usedAs[operand.id].insert(operand.type);
       floatVotes[operand.id] += isReal ? 1 : isNeutral ? 0 : -1;
     });
     if (copiesSignallingNan) {
@@ -42,6 +44,11 @@ std::vector<Scalar> chooseStorage(const ir::Function& function) {
   storage.reserve(floatVotes.size());
   for (size_t id = 0; id < floatVotes.size(); ++id) {
     const ir::Type type = function.registers[id].type;
+    const ir::Type half = ir::widthOf(type) == 16 ? ir::Type::F16 : ir::Type::F16x2;
+    if (hasHalves && ir::widthOf(type) == ir::widthOf(half) && usedAs[id] == ir::TypeSet{half}) {
+      storage.push_back(half == ir::Type::F16 ? Scalar::F16 : Scalar::F16x2);
+      continue;
+    }
     const bool isReal = floatVotes[id] > 0 || (type == ir::Type::F32 && floatVotes[id] == 0);
     storage.push_back(!isReal                   ? bitsScalar(type)
                       : ir::widthOf(type) == 64 ? Scalar::F64

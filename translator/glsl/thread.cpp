@@ -7,6 +7,17 @@ namespace {
 
 using ir::Operand;
 
+bool computesOnLiterals(const ir::Instruction& instruction) {
+  const ir::Family family = instruction.form->family;
+  bool computes = family == ir::Family::Float || family == ir::Family::Convert ||
+                  (family == ir::Family::Compare && !instruction.is(ir::Opcode::Selp));
+  ir::forEachSource(instruction, [&](const Operand& source) {
+    computes &=
+        source.isImmediate() || !ir::isFloat(source.type) || instruction.is(ir::Opcode::Slct);
+  });
+  return computes;
+}
+
 std::string lowBitsOf(const std::string& text, uint32_t width) {
   return group(text) + " & " + uintLiteral(ir::lowBits(width));
 }
@@ -46,7 +57,7 @@ Scalar Thread::cheapestScalar(const Operand& operand) const {
   const Scalar bitsType = bitsScalar(operand.type);
   if (!operand.isRegister() || ir::widthOf(operand.type) < 32) return bitsType;
   const Scalar held = function_.storage[operand.id];
-  return isWide(held) == isWide(bitsType) ? held : bitsType;
+  return held == (isWide(bitsType) ? Scalar::F64 : Scalar::F32) ? held : bitsType;
 }
 
 std::string Thread::read(const Operand& source, Scalar type) {
@@ -55,7 +66,10 @@ std::string Thread::read(const Operand& source, Scalar type) {
   if (source.isImmediate()) {
     const uint64_t bits =
         extendsSign ? static_cast<uint64_t>(ir::signExtend(source.value, bitCount)) : source.value;
-    return literal(bits, type).text;
+    const Value constant = literal(bits, type);
+    // glslang folds floats wrongly: it divides by -0 as by 0, and orders NaN.
+    const bool isReal = type == Scalar::F32 || type == Scalar::F64;
+    return isReal && computesOnLiterals(instruction) ? bind("constant", constant) : constant.text;
   }
   Value value = stored(source, type);
   if (type == Scalar::Bool) return source.negated ? negate(value.text) : value.text;
@@ -75,7 +89,7 @@ std::string Thread::read(const Operand& source, Scalar type) {
 
 Value Thread::stored(const Operand& source, Scalar wanted) {
   if (source.isRegister()) return out.use(function_.variableFor(source.id, copy_));
-  if (!source.isVariable()) return {special(source)};
+  if (!source.isVariable()) return special(source);
   const ir::Variable& variable = shader.module.variables[source.id];
   if (ir::isOpaque(variable.type)) return loadHandle(*this, source.id);
   const Value offset{plusConstant({shader.offsetOf(source.id)}, source.value)};
@@ -107,8 +121,8 @@ void Thread::write(const Operand& result, Value value, Excess excess) {
   std::string text = reinterpret(std::move(value), held).text;
   if (!mask_.empty()) text = call("mix", {out.use(variable).text, text, mask_});
   const ir::Family family = instruction.form->family;
-  const bool rounds =
-      family == ir::Family::Float || (family == ir::Family::Convert && ir::isFloat(result.type));
+  const bool rounds = family == ir::Family::Float || family == ir::Family::Half ||
+                      (family == ir::Family::Convert && ir::isFloat(result.type));
   out.assign(variable, text, rounds && shader.math != MathMode::Fast);
 }
 
@@ -125,26 +139,37 @@ std::string Thread::threadIndex() const {
   return shader.usesWarps ? call("ptxThreadIndex", {carriedIndex()}) : "gl_LocalInvocationIndex";
 }
 
-std::string Thread::special(const Operand& source) const {
+Value Thread::special(const Operand& source) const {
   using enum ir::Special;
   const std::string component = std::string(".") + "xyz"[source.value];
   const std::string lane = fmt::format("({} % ptxWarpSize)", threadIndex());
+  const std::string clock = shader.target.has(Feature::Clock) ? "ptxClock()" : "ptxCountedClock()";
+  const bool isSplit = shader.options.splitsGrid;
   switch (static_cast<ir::Special>(source.id)) {
     case Tid:
-      return (shader.usesWarps ? call("ptxThreadId", {carriedIndex()}) : "gl_LocalInvocationID") +
-             component;
-    case Ntid: return (shader.usesWarps ? "ptxBlock" : "gl_WorkGroupSize") + component;
-    case Ctaid: return "gl_WorkGroupID" + component;
-    case Nctaid: return "gl_NumWorkGroups" + component;
-    case LaneId: return lane;
-    case WarpId: return threadIndex() + " / ptxWarpSize";
-    case NWarpId: return "1024u / ptxWarpSize";
-    case LaneMaskEq: return "1u << " + lane;
-    case LaneMaskLe: return "(2u << " + lane + ") - 1u";
-    case LaneMaskLt: return "(1u << " + lane + ") - 1u";
-    case LaneMaskGe: return "~0u << " + lane;
-    case LaneMaskGt: return "~1u << " + lane;
-    case DynamicSharedSize: return "ptxDynamicSharedBytes";
+      return {(shader.usesWarps ? call("ptxThreadId", {carriedIndex()}) : "gl_LocalInvocationID") +
+              component};
+    case Ntid: return {(shader.usesWarps ? "ptxBlock" : "gl_WorkGroupSize") + component};
+    case Ctaid:
+      return {"gl_WorkGroupID" + component + (isSplit ? " + ptxGridStart" + component : "")};
+    case Nctaid: return {(isSplit ? "ptxGridSize" : "gl_NumWorkGroups") + component};
+    case LaneId: return {lane};
+    case WarpId: return {threadIndex() + " / ptxWarpSize"};
+    case NWarpId: return {"1024u / ptxWarpSize"};
+    case LaneMaskEq: return {"1u << " + lane};
+    case LaneMaskLe: return {"(2u << " + lane + ") - 1u"};
+    case LaneMaskLt: return {"(1u << " + lane + ") - 1u"};
+    case LaneMaskGe: return {"~0u << " + lane};
+    case LaneMaskGt: return {"~1u << " + lane};
+    case DynamicSharedSize: return {"ptxDynamicSharedBytes"};
+    case TotalSharedSize:
+      return {plusConstant({"ptxDynamicSharedBytes"}, shader.sizes.staticShared)};
+    // Vulkan does not say where a workgroup runs, so the device is one multiprocessor.
+    case SmId: return {"0u"};
+    case NSmId: return {"1u"};
+    case Clock: return {call("uint", {clock})};
+    case ClockHi: return {call("uint", {clock + " >> 32"})};
+    case Clock64: return {clock, Scalar::U64};
   }
   return {};
 }

@@ -72,6 +72,9 @@ class Thread {
     write(operand(0), {std::move(text), bitsScalar(operand(0).type)}, excess);
   }
 
+  /// The value of a special register.
+  [[nodiscard]] Value special(const ir::Operand& source) const;
+
   /// Makes later writes conditional without a branch, for code that all lanes must run.
   void maskWritesBy(std::string condition) { mask_ = std::move(condition); }
 
@@ -88,7 +91,6 @@ class Thread {
 
  private:
   Value stored(const ir::Operand& source, Scalar wanted);
-  [[nodiscard]] std::string special(const ir::Operand& source) const;
 
   FunctionWriter& function_;
   uint32_t copy_;

@@ -36,13 +36,13 @@ std::optional<std::string> decimal(Real value) {
 }  // namespace
 
 std::string_view nameOf(Scalar type) {
-  constexpr std::string_view kNames[] = {"bool",     "uint",    "int",   "float",
-                                         "uint64_t", "int64_t", "double"};
+  constexpr std::string_view kNames[] = {"bool",    "uint",     "int",     "float", "float16_t",
+                                         "f16vec2", "uint64_t", "int64_t", "double"};
   return kNames[static_cast<size_t>(type)];
 }
 
 std::string vectorName(Scalar type, size_t length) {
-  constexpr std::string_view kPrefixes[] = {"b", "u", "i", "", "u64", "i64", "d"};
+  constexpr std::string_view kPrefixes[] = {"b", "u", "i", "", "f16", "", "u64", "i64", "d"};
   if (length == 1) return std::string(nameOf(type));
   return fmt::format("{}vec{}", kPrefixes[static_cast<size_t>(type)], length);
 }
@@ -63,6 +63,12 @@ Value reinterpret(Value value, Scalar type) {
   if (value.type == type) return value;
   assert(isWide(value.type) == isWide(type) && value.type != Scalar::Bool && type != Scalar::Bool);
   using enum Scalar;
+  if (value.type == F16) value = {fmt::format("f16vec2({}, 0.0hf)", value.text), F16x2};
+  if (value.type == F16x2) return reinterpret({call("packFloat2x16", {value.text}), U32}, type);
+  if (type == F16 || type == F16x2) {
+    return {call("unpackFloat2x16", {reinterpret(value, U32).text}) + (type == F16 ? ".x" : ""),
+            type};
+  }
   std::string_view function = nameOf(type);
   if (value.type == F32) function = type == U32 ? "floatBitsToUint" : "floatBitsToInt";
   if (value.type == F64) function = type == U64 ? "doubleBitsToUint64" : "doubleBitsToInt64";
@@ -83,6 +89,10 @@ Value literal(uint64_t bits, Scalar type) {
     case Scalar::S64:
       if (bits != uint64_t{1} << 63)
         return {std::to_string(static_cast<int64_t>(bits)) + "l", type};
+      break;
+    case Scalar::F16:
+    case Scalar::F16x2:
+      if (low == 0) return {call(nameOf(type), {"0.0hf"}), type};
       break;
     case Scalar::F32:
       if (auto text = decimal(std::bit_cast<float>(low))) return {*text, type};

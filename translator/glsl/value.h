@@ -8,8 +8,9 @@
 
 namespace ptxvk::glsl {
 
-/// The GLSL types that hold PTX values. Narrower integers and halves are held in 32 bits.
-enum class Scalar : uint8_t { Bool, U32, S32, F32, U64, S64, F64 };
+/// The GLSL types that hold PTX values. Narrower integers are held in 32 bits, and an `F16`
+/// converts to and from the low half of those.
+enum class Scalar : uint8_t { Bool, U32, S32, F32, F16, F16x2, U64, S64, F64 };
 
 /// A GLSL expression.
 struct Value {

@@ -27,6 +27,12 @@ Operand Builder::compute(std::string_view name, const Mnemonic& mnemonic,
   return result;
 }
 
+Instruction& Builder::fault(Fault kind) {
+  Instruction& trap = emit({"trap"}, {});
+  trap.fault = kind;
+  return trap;
+}
+
 Instruction& Builder::copy(const Operand& destination, const Operand& source) {
   const Type type = typeOf(destination);
   if (type == Type::Pred) return emit({"mov", {}, {type}}, {destination, source});
@@ -57,6 +63,19 @@ BlockId isolateInstruction(Function& function, BlockId id, size_t index) {
     function.blocks[id].terminator = Terminator::branch(*guard, own, rest);
   }
   return own;
+}
+
+std::vector<BlockId> isolateInstructions(Function& function,
+                                         const std::function<bool(const Instruction&)>& matches) {
+  std::vector<BlockId> isolated;
+  const size_t count = function.blocks.size();
+  for (BlockId block = 0; block < count; ++block) {
+    for (size_t i = function.blocks[block].instructions.size(); i-- > 0;) {
+      if (matches(function.blocks[block].instructions[i]))
+        isolated.push_back(isolateInstruction(function, block, i));
+    }
+  }
+  return isolated;
 }
 
 void removeUnreachableBlocks(Function& function) {

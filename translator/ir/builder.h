@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "translator/ir/module.h"
 
 namespace ptxvk::ir {
@@ -19,6 +21,14 @@ class Builder {
 
   /// Emits an instruction whose result is a new register called `name`, and returns that.
   Operand compute(std::string_view name, const Mnemonic& mnemonic, std::vector<Operand> sources);
+
+  /// The same, for an instruction with one type and no modifier.
+  Operand compute(std::string_view instruction, Type type, std::vector<Operand> sources) {
+    return compute(instruction, {instruction, {}, {type}}, std::move(sources));
+  }
+
+  /// Records a fault for the host. The thread goes on, unless its block ends it.
+  Instruction& fault(Fault kind);
 
   /// Copies an integer or its bits, truncating or zero-extending to the register's width.
   Instruction& copy(const Operand& destination, const Operand& source);
@@ -51,6 +61,10 @@ BlockId splitBlock(Function& function, BlockId id, size_t index);
 
 /// Moves instruction `index` to a block of its own, and returns that. A guard becomes a branch.
 BlockId isolateInstruction(Function& function, BlockId id, size_t index);
+
+/// Does that to each instruction that `matches`, and returns their blocks.
+std::vector<BlockId> isolateInstructions(Function& function,
+                                         const std::function<bool(const Instruction&)>& matches);
 
 /// Drops the blocks that the entry cannot reach. The others keep their order.
 void removeUnreachableBlocks(Function& function);

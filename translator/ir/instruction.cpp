@@ -13,6 +13,18 @@ const Operand* Instruction::address() const {
 
 Operand* Instruction::address() { return const_cast<Operand*>(std::as_const(*this).address()); }
 
+std::string Operand::selector() const {
+  std::string text;
+  for (uint64_t rest = isRegister() ? value : 0; rest != 0; rest >>= 8)
+    text += static_cast<char>(rest);
+  return text;
+}
+
+const Operand* Instruction::threadCount() const {
+  if (is(Opcode::BarRed)) return operands.size() == 4 ? &operands[2] : nullptr;
+  return operands.size() == 2 ? &operands[1] : nullptr;
+}
+
 void Instruction::setSpace(Space space) {
   using enum Modifier;
   modifiers = modifiers - kSpaceModifiers;
@@ -24,10 +36,12 @@ void Instruction::setSpace(Space space) {
 }
 
 std::string spell(const Mnemonic& mnemonic) {
-  // These follow the types in PTX.
   using enum Modifier;
+  // NVIDIA's assembler takes suffixes in any order, but for those that complete a name.
   constexpr ModifierSet kTrailing{Trap, Clamp, Zero, F4e, B4e, Rc8, Ecl, Ecr, Rc16};
-  const ModifierSet trailing = mnemonic.name == "shf" ? ModifierSet{} : kTrailing;
+  const bool isCopy = mnemonic.name == "cp";
+  const bool isShift = mnemonic.name == "shf";
+  const ModifierSet trailing = isCopy ? ModifierSet{Global} : isShift ? ModifierSet{} : kTrailing;
 
   std::string text(mnemonic.name);
   const auto append = [&](auto suffix) { (text += '.') += nameOf(suffix); };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "translator/diagnostic.h"
+#include "translator/fault.h"
 #include "translator/ir/opcodes.h"
 #include "translator/ir/special_registers.h"
 
@@ -20,7 +21,7 @@ using FunctionId = uint32_t;
 struct Operand {
   enum class Kind : uint8_t {
     Sink,       ///< `_`
-    Register,   ///< `id`
+    Register,   ///< `id`; in a video instruction, `value` holds the selector's letters.
     Immediate,  ///< The bits in `value`.
     Special,    ///< `id` is a `Special`, `value` the component.
     Variable,   ///< The address of variable `id`, plus `value`.
@@ -44,6 +45,7 @@ struct Operand {
   static Operand variable(VariableId id, uint64_t offset = 0) {
     return {.kind = Kind::Variable, .id = id, .value = offset};
   }
+  static Operand function(FunctionId id) { return {.kind = Kind::Function, .id = id}; }
   static Operand list(std::vector<Operand> elements) {
     return {.kind = Kind::List, .elements = std::move(elements)};
   }
@@ -57,6 +59,8 @@ struct Operand {
   [[nodiscard]] bool isVariable() const { return kind == Kind::Variable; }
   [[nodiscard]] const Operand& base() const { return elements.front(); }
   [[nodiscard]] Operand& base() { return elements.front(); }
+  /// The text of a register's selector, such as `b0` or `h10`.
+  [[nodiscard]] std::string selector() const;
   /// The elements of a list or pair, or else the operand itself.
   [[nodiscard]] std::span<const Operand> members() const {
     return is(Kind::List) || is(Kind::Pair) ? std::span(elements) : std::span(this, 1);
@@ -77,13 +81,15 @@ void forEachLeaf(Op& operand, Visit&& visit) {
 struct Mnemonic {
   std::string_view name;
   ModifierSet modifiers{};
-  std::array<Type, 2> types{};
+  std::array<Type, 4> types{};
 };
 
 struct Instruction {
   const Form* form = nullptr;
   ModifierSet modifiers;
-  std::array<Type, 2> types{};
+  std::array<Type, 4> types{};
+  /// What a `trap` tells the host.
+  Fault fault = Fault::Trap;
   Location location;
   /// The predicate after `@`.
   std::optional<Operand> guard;
@@ -97,15 +103,21 @@ struct Instruction {
   [[nodiscard]] Space space() const { return spaceOf(modifiers); }
   [[nodiscard]] Mnemonic mnemonic() const { return {form->name, modifiers, types}; }
   [[nodiscard]] bool hasResult() const { return isResult(form->operands[0]); }
+  [[nodiscard]] bool isIndirectCall() const {
+    return is(Opcode::Call) && !operands[1].is(Operand::Kind::Function);
+  }
   [[nodiscard]] bool isCollective() const {
     return has(Effect::WarpCollective) || has(Effect::BlockCollective);
   }
   [[nodiscard]] uint32_t vectorLength() const {
-    return has(Modifier::V4) ? 4 : has(Modifier::V2) ? 2 : 1;
+    return has(Modifier::V8) ? 8 : has(Modifier::V4) ? 4 : has(Modifier::V2) ? 2 : 1;
   }
   /// The `[address]` operand of a memory access, or null.
   [[nodiscard]] const Operand* address() const;
   [[nodiscard]] Operand* address();
+
+  /// The barrier's thread count, or null if it waits for the whole block.
+  [[nodiscard]] const Operand* threadCount() const;
 
   /// Moves an access to another space, dropping the qualifiers that mean nothing there.
   void setSpace(Space space);

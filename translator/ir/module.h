@@ -69,6 +69,8 @@ struct Variable {
   /// Vectors and dimensions are flattened. An array of unknown size has none.
   uint64_t elements = 1;
   bool isArray = false;
+  /// How many elements one index steps over.
+  uint32_t vectorLength = 1;
   uint32_t alignment = 1;
   /// The first bytes of its value; the rest are zero.
   std::vector<uint8_t> initial{};
@@ -94,6 +96,8 @@ struct Function {
   Location location{};
   Linkage linkage = Linkage::Internal;
   bool isKernel = false;
+  /// 0 unless its address is taken, so that an indirect call may reach it.
+  uint64_t address = 0;
   /// Each is a register or a `.param` variable.
   std::vector<Operand> parameters{};
   std::vector<Operand> results{};
@@ -115,6 +119,9 @@ struct Function {
     return static_cast<BlockId>(blocks.size() - 1);
   }
 };
+
+/// The value of a pointer to a function of a whole module.
+constexpr uint64_t addressOfFunction(FunctionId id) { return (uint64_t{id} + 1) * 16; }
 
 /// What a module says of itself, apart from its contents.
 struct ModuleHeader {

@@ -11,14 +11,18 @@ namespace ptxvk::ir {
 
 // clang-format off
 enum class Opcode : uint8_t {
-  Add, Sub, Mul, Mad, Mul24, Mad24, Sad, Div, Rem, Abs, Neg, Min, Max, Dp4a, Dp2a,
+  Add, Sub, Mul, Mad, Mul24, Mad24, Sad, Div, Rem, Abs, Neg, Min, Max, Dp4a, Dp2a, Addc, Subc, Madc,
   Fma, Rcp, Sqrt, Rsqrt, Sin, Cos, Lg2, Ex2, Tanh, Copysign, Testp,
-  And, Or, Xor, Not, Cnot, Shl, Shr, Shf, Popc, Clz, Brev, Bfind, Bfe, Bfi, Prmt, Lop3,
+  And, Or, Xor, Not, Cnot, Shl, Shr, Shf, Popc, Clz, Brev, Bfind, Bfe, Bfi, Prmt, Lop3, Fns,
+  Bmsk, Szext,
+  VideoAdd, VideoSub, VideoAbsDiff, VideoMin, VideoMax, VideoAverage, VideoShl, VideoShr, VideoMad,
+  VideoSet,
   Set, Setp, Selp, Slct,
-  Mov, Cvt, Cvta, Isspacep,
-  Ld, St, Atom, Red, Fence, Prefetch,
-  Tex, Tld4, Txq, Suld, Sust, Suq,
-  Shfl, Vote, ActiveMask, BarWarp, BarSync, BarRed,
+  Mov, Cvt, CvtPack, Cvta, Isspacep,
+  Ld, St, Atom, Red, Fence, Hint, CopyAsync,
+  Tex, Tld4, Txq, Suld, Sust, Sured, Suq,
+  Shfl, Vote, ActiveMask, Match, Redux, BarWarp, BarSync, BarArrive, BarRed,
+  Mma, WmmaLoad, WmmaStore, WmmaMma, LoadMatrix, StoreMatrix, MoveMatrix,
   Call, Trap,
 };
 // clang-format on
@@ -27,7 +31,9 @@ enum class Opcode : uint8_t {
 enum class Family : uint8_t {
   Integer,
   Float,
+  Half,
   Bits,
+  Video,
   Compare,
   Move,
   Convert,
@@ -36,7 +42,11 @@ enum class Family : uint8_t {
   Image,
   Warp,
   Barrier,
-  Control
+  Control,
+  /// `expandComposites` turns these into other instructions.
+  Carry,
+  Copy,
+  Matrix,
 };
 
 /// What an operand looks like and which type it has. Results come first, and only once.
@@ -51,6 +61,9 @@ enum class Role : uint8_t {
   ConvertedResult,     ///< May be a wider register.
   MovedResult,         ///< May be a list to unpack into.
   Loaded,              ///< One register or a list; each may be wider than the type.
+  U32AndPredicate,     ///< `d` or `d|p`.
+  VideoResult,         ///< May have a selector.
+  FragmentResult,      ///< A list of any length.
   CallResults,
   Value,        ///< Of the instruction's first type.
   SecondValue,  ///< Of its second type.
@@ -63,8 +76,12 @@ enum class Role : uint8_t {
   AnyPointer,      ///< A 32- or 64-bit value.
   Stored,
   Address,
-  Image,    ///< `[handle]`.
-  ImageAt,  ///< `[handle, {coordinates}]`.
+  GlobalAddress,  ///< A second address, after a shared one.
+  Image,          ///< `[handle]`.
+  ImageAt,        ///< `[handle, {coordinates}]`.
+  VideoValue,     ///< May have a selector, or be negated.
+  Fragment,
+  SizeOrPredicate,
   Callee,
   CallArguments,
 };
@@ -91,11 +108,11 @@ struct Form {
   Opcode opcode;
   std::string_view name;
   Family family;
-  std::array<Role, 5> operands;
+  std::array<Role, 6> operands;
   /// The choices for each type suffix.
-  std::array<TypeSet, 2> types{};
+  std::array<TypeSet, 4> types{};
   /// Exactly one modifier of each of these sets must be present.
-  std::array<ModifierSet, 4> required{};
+  std::array<ModifierSet, 5> required{};
   ModifierSet optional{};
   EffectSet effects{};
 
@@ -105,12 +122,16 @@ struct Form {
     return count;
   }
   [[nodiscard]] constexpr ModifierSet allowed() const {
-    return optional | required[0] | required[1] | required[2] | required[3];
+    return optional | required[0] | required[1] | required[2] | required[3] | required[4];
   }
 };
 
 /// The opcode table. The rows of one name are adjacent.
 std::span<const Form> allForms();
+
+/// The feature that an instruction, suffix, register or function belongs to, if it is one of those
+/// that have no meaning on Vulkan. Otherwise empty.
+std::string_view whyMeaningless(std::string_view name);
 
 /// Sets of modifiers of which an instruction may carry at most one.
 std::span<const ModifierSet> exclusiveModifiers();

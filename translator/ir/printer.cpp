@@ -43,7 +43,7 @@ class Printer {
 
     // Prototypes first, so that the order of definitions does not matter.
     for (const Function& function : module_.functions) {
-      if (function.isKernel) continue;
+      if (function.isKernel || function.name.empty()) continue;
       printSignature(function);
       text_ += ";\n";
     }
@@ -222,7 +222,29 @@ class Printer {
     }
   }
 
+  /// Declares the prototype that an indirect call must name, and returns its label.
+  std::string printPrototype(const Instruction& call) {
+    const auto formals = [&](const Operand& list) {
+      std::vector<std::string> items;
+      for (const Operand& value : list.elements) {
+        if (!value.isVariable()) {
+          items.push_back(fmt::format(".reg .{} _", nameOf(value.type)));
+          continue;
+        }
+        items.push_back(declaration(value.id));
+        items.back().replace(items.back().rfind(' ') + 1, variableNames_[value.id].size(), "_");
+      }
+      return fmt::to_string(fmt::join(items, ", "));
+    };
+    std::string label = localNames_.claim("$prototype");
+    text_ += fmt::format("  {}: .callprototype ({}) _ ({});\n", label, formals(call.operands[0]),
+                         formals(call.operands[2]));
+    return label;
+  }
+
   void print(const Instruction& instruction) {
+    const bool isIndirect = instruction.isIndirectCall();
+    const std::string prototype = isIndirect ? printPrototype(instruction) : "";
     text_ += "  ";
     if (instruction.guard) text_ += "@" + operand(*instruction.guard) + " ";
     text_ += spell(instruction);
@@ -230,13 +252,14 @@ class Printer {
     for (const Operand& item : instruction.operands) {
       if (instruction.is(Opcode::Call) && item.is(Kind::List)) {
         if (!item.elements.empty()) items.push_back("(" + joined(item.elements, ", ") + ")");
-      } else if (instruction.form->family == Family::Image && !instruction.is(Opcode::Txq) &&
-                 !instruction.is(Opcode::Suq) && items.size() < 2 && item.kind < Kind::List) {
+      } else if ((instruction.is(Opcode::Suld) || instruction.is(Opcode::Sust)) &&
+                 item.kind < Kind::List) {
         items.push_back("{" + operand(item) + "}");
       } else {
         items.push_back(operand(item));
       }
     }
+    if (isIndirect) items.push_back(prototype);
     text_ += fmt::format("{}{};\n", items.empty() ? "" : " ", fmt::join(items, ", "));
   }
 
@@ -253,7 +276,11 @@ class Printer {
   [[nodiscard]] std::string operand(const Operand& item) const {
     switch (item.kind) {
       case Kind::Sink: return "_";
-      case Kind::Register: return (item.negated ? "!" : "") + registerNames_[item.id];
+      case Kind::Register:
+        return (!item.negated             ? ""
+                : item.type == Type::Pred ? "!"
+                                          : "-") +
+               registerNames_[item.id] + (item.value == 0 ? "" : "." + item.selector());
       case Kind::Immediate: return literal(item.value, item.type);
       case Kind::Special: {
         const SpecialInfo& info = infoOf(static_cast<Special>(item.id));

@@ -9,7 +9,7 @@ namespace ptxvk::ir {
 enum class Special : uint8_t {
   Tid, Ntid, Ctaid, Nctaid,
   LaneId, WarpId, NWarpId, LaneMaskEq, LaneMaskLe, LaneMaskLt, LaneMaskGe, LaneMaskGt,
-  DynamicSharedSize,
+  DynamicSharedSize, TotalSharedSize, SmId, NSmId, Clock, ClockHi, Clock64,
 };
 // clang-format on
 
@@ -36,6 +36,12 @@ inline constexpr SpecialInfo kSpecials[] = {
     {.special = Special::LaneMaskGe, .name = "%lanemask_ge", .variesByThread = true},
     {.special = Special::LaneMaskGt, .name = "%lanemask_gt", .variesByThread = true},
     {.special = Special::DynamicSharedSize, .name = "%dynamic_smem_size"},
+    {.special = Special::TotalSharedSize, .name = "%total_smem_size"},
+    {.special = Special::SmId, .name = "%smid"},
+    {.special = Special::NSmId, .name = "%nsmid"},
+    {.special = Special::Clock, .name = "%clock", .variesByThread = true},
+    {.special = Special::ClockHi, .name = "%clock_hi", .variesByThread = true},
+    {.special = Special::Clock64, .name = "%clock64", .variesByThread = true},
 };
 
 constexpr const SpecialInfo& infoOf(Special special) {

@@ -20,7 +20,11 @@ constexpr TypeInfo kTypes[] = {
     {"u64", Unsigned, 64},   {"s8", Signed, 8},          {"s16", Signed, 16},
     {"s32", Signed, 32},     {"s64", Signed, 64},        {"f16", Float, 16},
     {"bf16", Float, 16},     {"f16x2", Float, 32},       {"bf16x2", Float, 32},
-    {"f32", Float, 32},      {"f64", Float, 64},         {"texref", Opaque, 64},
+    {"f32", Float, 32},      {"f64", Float, 64},         {"u16x2", Packed, 32},
+    {"s16x2", Packed, 32},   {"u4", Packed, 4},          {"s4", Packed, 4},
+    {"u2", Packed, 2},       {"s2", Packed, 2},          {"b1", Packed, 1},
+    {"tf32", Packed, 32},    {"e4m3", Packed, 8},        {"e5m2", Packed, 8},
+    {"e4m3x2", Packed, 16},  {"e5m2x2", Packed, 16},     {"texref", Opaque, 64},
     {"surfref", Opaque, 64}, {"samplerref", Opaque, 64},
 };
 static_assert(std::size(kTypes) == static_cast<size_t>(Type::Count));
@@ -38,6 +42,18 @@ std::optional<Type> typeNamed(std::string_view name) {
     if (kTypes[i].name == name) return static_cast<Type>(i);
   }
   return std::nullopt;
+}
+
+Type laneOf(Type type) {
+  switch (type) {
+    case Type::F16x2: return Type::F16;
+    case Type::BF16x2: return Type::BF16;
+    case Type::U16x2: return Type::U16;
+    case Type::S16x2: return Type::S16;
+    case Type::E4M3x2: return Type::E4M3;
+    case Type::E5M2x2: return Type::E5M2;
+    default: return type;
+  }
 }
 
 Type integerType(TypeKind kind, uint32_t width) {

@@ -15,6 +15,7 @@ enum class Type : uint8_t {
   U8, U16, U32, U64,
   S8, S16, S32, S64,
   F16, BF16, F16x2, BF16x2, F32, F64,
+  U16x2, S16x2, U4, S4, U2, S2, B1, TF32, E4M3, E5M2, E4M3x2, E5M2x2,
   TexRef, SurfRef, SamplerRef,
   Count
 };
@@ -22,7 +23,8 @@ enum class Type : uint8_t {
 
 using TypeSet = EnumSet<Type>;
 
-enum class TypeKind : uint8_t { None, Predicate, Bits, Unsigned, Signed, Float, Opaque };
+/// `Packed` is for the types that only instructions name; registers hold them as bits.
+enum class TypeKind : uint8_t { None, Predicate, Bits, Unsigned, Signed, Float, Packed, Opaque };
 
 std::string_view nameOf(Type type);
 std::optional<Type> typeNamed(std::string_view name);
@@ -32,8 +34,13 @@ uint32_t widthOf(Type type);
 /// The bit, signed or unsigned type of a width.
 Type integerType(TypeKind kind, uint32_t width);
 
+/// The type of one lane of a pair such as f16x2. Any other type is its own lane.
+Type laneOf(Type type);
+
 inline uint32_t sizeOf(Type type) { return widthOf(type) / 8; }
 inline bool isFloat(Type type) { return kindOf(type) == TypeKind::Float; }
+inline bool isPair(Type type) { return laneOf(type) != type; }
+inline bool isHalf(Type type) { return laneOf(type) == Type::F16 || laneOf(type) == Type::BF16; }
 inline bool isSigned(Type type) { return kindOf(type) == TypeKind::Signed; }
 inline bool isOpaque(Type type) { return kindOf(type) == TypeKind::Opaque; }
 

@@ -5,6 +5,7 @@
 
 #include <bit>
 #include <unordered_map>
+#include <utility>
 
 namespace ptxvk::ir {
 namespace {
@@ -61,9 +62,6 @@ std::string explain(Fit fit, const Form& form, const Mnemonic& mnemonic, size_t 
     if (!group.empty() && !mnemonic.modifiers.hasAny(group))
       return "needs " + listOf(group, " or ");
   }
-  if (form.family == Family::Barrier && operandCount == form.operandCount() + 1) {
-    return "with a thread count is not supported";
-  }
   return fmt::format("is supported with {} operands, not {}", form.operandCount(), operandCount);
 }
 
@@ -84,7 +82,8 @@ const Form& selectForm(const Mnemonic& mnemonic, size_t operandCount, Location l
   for (const auto groups : {exclusiveModifiers(), std::span<const ModifierSet>(best->required)}) {
     for (const ModifierSet& group : groups) {
       const ModifierSet present = mnemonic.modifiers & group;
-      if (hasSeveral(present)) refuse("cannot combine " + listOf(present, " and "));
+      if (hasSeveral(present) && best->opcode != Opcode::CopyAsync)
+        refuse("cannot combine " + listOf(present, " and "));
     }
   }
   return *best;
@@ -135,12 +134,26 @@ class OperandChecker {
       case Role::Stored: return vector(operand, first, Width::AtLeast);
       case Role::Pointer: return pointer(operand, first);
       case Role::AnyPointer: return pointer(operand, pointerTypeOf(operand));
-      case Role::Address: return address(operand);
+      case Role::Address:
+        return address(operand,
+                       instruction_.is(Opcode::CopyAsync) ? Space::Shared : instruction_.space());
+      case Role::GlobalAddress: return address(operand, Space::Global);
+      case Role::U32AndPredicate: return withPredicate(operand, Type::U32);
+      case Role::VideoResult:
+      case Role::VideoValue: return videoOperand(operand);
+      case Role::FragmentResult:
+      case Role::Fragment: return fragment(operand);
+      case Role::SizeOrPredicate:
+        return scalar(operand, heldType(operand) == Type::Pred ? Type::Pred : Type::U32);
       case Role::Image:
       case Role::ImageAt: return image(operand, role == Role::ImageAt);
-      case Role::CallResults: return callList(operand, callee().results);
-      case Role::CallArguments: return callList(operand, callee().parameters);
+      case Role::CallResults:
+        return isDirectCall() ? callList(operand, callee().results) : indirectList(operand);
+      case Role::CallArguments:
+        return isDirectCall() ? callList(operand, callee().parameters) : indirectList(operand);
       case Role::Callee:
+        if (!operand.isRegister() && !isDirectCall()) fail("must be a function or a register");
+        return pointer(operand, pointerTypeOf(operand));
       case Role::None: return;
     }
   }
@@ -216,14 +229,34 @@ class OperandChecker {
     return widthOf(function_.registers[operand.id].type) == 64 ? Type::U64 : Type::U32;
   }
 
-  void address(Operand& operand) {
+  /// A register's own type, as bits unless it is a predicate.
+  [[nodiscard]] Type heldType(const Operand& operand) const {
+    if (!operand.isRegister()) return operand.type == Type::F64 ? Type::B64 : Type::B32;
+    const Type type = function_.registers[operand.id].type;
+    return type == Type::Pred ? type : integerType(TypeKind::Bits, widthOf(type));
+  }
+
+  void fragment(Operand& operand) {
+    if (!operand.is(Kind::List)) fail("must be a list in braces");
+    for (Operand& element : operand.elements)
+      scalar(element, instruction_.type() == Type::F64 ? Type::B64 : Type::B32);
+  }
+
+  void videoOperand(Operand& operand) {
+    const bool isNegated = std::exchange(operand.negated, false);
+    if (isNegated && (written_ || !instruction_.is(Opcode::VideoMad))) fail("cannot be negated");
+    scalar(operand, Type::B32);
+    operand.negated = isNegated;
+  }
+
+  void address(Operand& operand, Space space) {
     if (!operand.is(Kind::Address)) fail("must be an address in brackets");
     Operand& base = operand.base();
     if (base.is(Kind::Function)) fail("is a function, not data");
     pointer(base, pointerTypeOf(base));
     if (!base.isVariable()) return;
     const Variable& variable = module_.variables[base.id];
-    if (instruction_.space() != Space::Generic && instruction_.space() != variable.space) {
+    if (space != Space::Generic && space != variable.space) {
       fail(fmt::format("names {}, which is in the .{} space", variable.name,
                        nameOf(variable.space)));
     }
@@ -256,6 +289,17 @@ class OperandChecker {
     if (needed == 3) coordinates.elements.push_back(Operand(coordinates.elements[2]));
     const Type type = instruction_.types[1] == Type::None ? Type::S32 : instruction_.types[1];
     for (Operand& coordinate : coordinates.elements) scalar(coordinate, type);
+  }
+
+  [[nodiscard]] bool isDirectCall() const { return instruction_.operands[1].is(Kind::Function); }
+
+  /// The prototype is not needed: each value's own size says which functions can be meant.
+  void indirectList(Operand& list) {
+    for (Operand& value : list.elements) {
+      if (!value.isVariable()) scalar(value, heldType(value));
+      if (value.isVariable() && module_.variables[value.id].space != Space::Param)
+        fail("must be .param or .reg");
+    }
   }
 
   [[nodiscard]] const Function& callee() const {

@@ -63,7 +63,8 @@ Specifiers parseSpecifiers(Lexer& lexer) {
       describesPointee = true;
     } else if (token.is(".attribute")) {
       while (!lexer.peek().is(Token::Kind::End) && !lexer.accept(")")) lexer.next();
-    } else if (const std::optional<Type> type = ir::typeNamed(token.word())) {
+    } else if (const std::optional<Type> type = ir::typeNamed(token.word());
+               type && ir::kindOf(*type) != ir::TypeKind::Packed) {
       result.type.element = *type;
     } else if (!describesPointee || !spaceNamed(token)) {
       throw DiagnosticError(token.location,
@@ -117,6 +118,7 @@ ir::VariableId parseVariable(Context& context, const Specifiers& specifiers, ir:
                         .linkage = linkage,
                         .type = specifiers.type.element,
                         .isArray = !dimensions.empty(),
+                        .vectorLength = specifiers.type.length,
                         .alignment = std::max(specifiers.alignment, naturalAlignment)};
   for (const uint64_t extent : dimensions) variable.elements *= extent;
 
@@ -136,13 +138,12 @@ ir::VariableId parseVariable(Context& context, const Specifiers& specifiers, ir:
 
 void parseRegisters(Context& context, RegisterType type) {
   const Token name = context.lexer.expect(Token::Kind::Identifier, "a register name");
-  if (!context.inFunction) {
-    throw DiagnosticError(name.location, "registers outside a function are not supported");
-  }
+  // Open64 declares some outside any function and never uses them. A use is refused as undeclared.
   if (context.lexer.accept("<")) {
-    context.scopes.declareRegisters(name, parseIntegerLiteral(context.lexer), type);
+    const uint64_t count = parseIntegerLiteral(context.lexer);
+    if (context.inFunction) context.scopes.declareRegisters(name, count, type);
     context.lexer.expect(">");
-  } else {
+  } else if (context.inFunction) {
     context.scopes.declareRegister(name, type, context.function);
   }
 }

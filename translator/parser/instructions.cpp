@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "translator/ir/builder.h"
 #include "translator/ir/validate.h"
 #include "translator/parser/constants.h"
@@ -15,6 +17,7 @@ using Kind = Operand::Kind;
 ir::Mnemonic parseMnemonic(Lexer& lexer) {
   const Token name = lexer.expect(Token::Kind::Identifier, "an instruction");
   if (!ir::isKnownInstruction(name.text)) {
+    refuseIfMeaningless(name);
     throw DiagnosticError(
         name.location, fmt::format("the instruction '{}' is unknown or not supported", name.text));
   }
@@ -22,6 +25,14 @@ ir::Mnemonic parseMnemonic(Lexer& lexer) {
   size_t typeCount = 0;
   while (lexer.peek().is(Token::Kind::Directive)) {
     const Token suffix = lexer.next();
+    // The layouts of two matrices are one modifier, since their order matters.
+    const bool isTwoLayouts = (suffix.is(".row") || suffix.is(".col")) &&
+                              (lexer.peek().is(".row") || lexer.peek().is(".col"));
+    if (isTwoLayouts) {
+      mnemonic.modifiers.insert(
+          *ir::modifierNamed(fmt::format("{}{}", suffix.word(), lexer.next().text)));
+      continue;
+    }
     const auto refuse = [&](std::string_view why) {
       throw DiagnosticError(suffix.location,
                             fmt::format("'{}' on '{}' is {}", suffix.text, name.text, why));
@@ -32,7 +43,9 @@ ir::Mnemonic parseMnemonic(Lexer& lexer) {
     } else if (const std::optional<ir::Modifier> modifier = ir::modifierNamed(suffix.word())) {
       if (mnemonic.modifiers.has(*modifier)) refuse("repeated");
       mnemonic.modifiers.insert(*modifier);
-    } else if (!ir::isCacheHint(suffix.word()) || (!name.is("ld") && !name.is("st"))) {
+    } else if (!ir::isCacheHint(suffix.word()) ||
+               (!name.is("ld") && !name.is("st") && !name.is("cp") && !name.is("prefetch"))) {
+      refuseIfMeaningless(suffix);
       refuse("unknown or not supported");
     }
   }
@@ -60,6 +73,7 @@ Operand parseName(Context& context) {
   std::optional<Operand> meaning = context.scopes.find(name.text, context.function);
   if (!meaning) meaning = specialRegister(name.text);
   if (!meaning) {
+    refuseIfMeaningless(name);
     const bool maySpecial = name.text.starts_with('%') && name.text.size() > 4;
     throw DiagnosticError(name.location,
                           fmt::format("'{}' is not declared{}", name.text,
@@ -100,15 +114,16 @@ class OperandParser {
       operands[0] = parseList(")");
       lexer_.expect(",");
     }
-    const Location callee = lexer_.peek().location;
     operands[1] = parseName(context_);
-    if (!operands[1].is(Kind::Function)) {
-      throw DiagnosticError(callee, "indirect calls are not supported");
-    }
-    if (lexer_.accept(",")) {
-      lexer_.expect("(");
+    if (!operands[1].is(Kind::Function) && !operands[1].isRegister())
+      lexer_.failExpecting("a function before this");
+    if (lexer_.peek().is(",") && lexer_.peekSecond().is("(")) {
+      lexer_.next();
+      lexer_.next();
       operands[2] = parseList(")");
     }
+    if (lexer_.accept(","))
+      lexer_.expect(Token::Kind::Identifier, "a prototype or a list of targets");
     return operands;
   }
 
@@ -149,10 +164,28 @@ class OperandParser {
     if (!array.isVariable() || !lexer_.accept("[")) return 0;
     const uint64_t index = parseInteger(lexer_);
     lexer_.expect("]");
-    return index * ir::sizeOf(context_.module.variables[array.id].type);
+    const ir::Variable& variable = context_.module.variables[array.id];
+    return index * ir::sizeOf(variable.type) * variable.vectorLength;
+  }
+
+  /// `-a.h1`
+  Operand parseVideoRegister() {
+    const bool negated = lexer_.accept("-");
+    Operand operand = parseName(context_);
+    operand.negated = negated;
+    if (!operand.isRegister() || !lexer_.peek().is(Token::Kind::Directive)) return operand;
+    if (lexer_.peek().word().size() > sizeof(operand.value)) lexer_.failExpecting("a selector");
+    const std::string_view letters = lexer_.next().word();
+    std::memcpy(&operand.value, letters.data(), letters.size());
+    return operand;
   }
 
   Operand parseValue() {
+    const bool namesRegister =
+        !startsConstant(lexer_) ||
+        (lexer_.peek().is("-") && lexer_.peekSecond().is(Token::Kind::Identifier));
+    if (mnemonic_.name.starts_with('v') && mnemonic_.name != "vote" && namesRegister)
+      return parseVideoRegister();
     const bool negated = lexer_.peek().is("!") && lexer_.peekSecond().is(Token::Kind::Identifier);
     if (negated) lexer_.next();
     if (!negated && startsConstant(lexer_)) return parseConstant(lexer_);
@@ -188,6 +221,13 @@ Operand parseRegisterOfWidth(Context& context, ir::Type type, std::string_view w
 
 }  // namespace
 
+void refuseIfMeaningless(const Token& word) {
+  const std::string_view feature = ir::whyMeaningless(word.text);
+  if (!feature.empty())
+    throw DiagnosticError(word.location,
+                          fmt::format("'{}': {} have no meaning on Vulkan", word.text, feature));
+}
+
 std::optional<Operand> parseGuard(Context& context) {
   if (!context.lexer.accept("@")) return std::nullopt;
   const bool negated = context.lexer.accept("!");
@@ -211,6 +251,13 @@ void parseInstruction(Context& context, const std::optional<Operand>& guard,
   const ir::Mnemonic mnemonic = parseMnemonic(context.lexer);
   std::vector<Operand> operands = OperandParser(context, builder, mnemonic).parseAll();
   if (!context.lexer.peek().is(";")) context.lexer.failExpecting("',' or ';'");
+  const bool movesSpecials = mnemonic.name == "mov" && operands.size() == 2 &&
+                             operands[1].is(Kind::List) && operands[1].elements.size() == 4 &&
+                             operands[1].elements[0].is(Kind::Special);
+  for (size_t i = 0; movesSpecials && i < 3; ++i) {
+    // `%tid` as a whole has no other spelling once it is split.
+    operands[1].elements[i] = builder.compute("mov", mnemonic.types[0], {operands[1].elements[i]});
+  }
   builder.emit(mnemonic, std::move(operands)).guard = guard;
   context.lexer.next();
 }

@@ -4,6 +4,9 @@
 
 namespace ptxvk::parser {
 
+/// Throws for a word that belongs to a feature with no meaning on Vulkan.
+void refuseIfMeaningless(const Token& word);
+
 /// Parses `@p` or `@!p`, if present.
 std::optional<ir::Operand> parseGuard(Context& context);
 

@@ -9,6 +9,7 @@
 #include "translator/parser/body.h"
 #include "translator/parser/constants.h"
 #include "translator/parser/declarations.h"
+#include "translator/parser/instructions.h"
 
 namespace ptxvk::parser {
 namespace {
@@ -23,7 +24,7 @@ std::string whyNotPtx(std::string_view text, const Lexer& lexer) {
     return "the file is a Git LFS pointer; fetch its contents with 'git lfs pull'";
   }
   if (text.find('\0') != std::string_view::npos) {
-    return "the file is binary, not PTX text; extract its PTX first";
+    return "the file is binary, and holds no PTX";
   }
   if (text.find("__global__") != std::string_view::npos) {
     return "the file is CUDA source; compile it to PTX first, as with 'nvcc -ptx'";
@@ -87,9 +88,7 @@ void parseTuning(Context& context) {
     if (lexer.accept(".noreturn") || (lexer.peek().is(".pragma") && skipAnnotation(lexer)))
       continue;
     const Token name = lexer.peek();
-    if (name.text.find("cluster") != std::string_view::npos) {
-      throw DiagnosticError(name.location, "clusters of blocks are not supported");
-    }
+    refuseIfMeaningless(name);
     if (std::ranges::count(kKept, name.text) == 0) return;
     ir::Tuning& tuning = context.function.tuning.emplace_back();
     tuning.name = lexer.next().word();
@@ -166,9 +165,30 @@ void parseFunction(Context& context, ir::Linkage linkage) {
   if (slot) context.module.functions[*slot] = std::move(context.function);
 }
 
+/// `.alias a, f;` makes the prototype `a` a copy of `f`.
+void parseAlias(Context& context) {
+  const auto function = [&]() -> ir::Function& {
+    const ir::Operand* known = context.scopes.findInModule(context.lexer.peek().text);
+    if (known == nullptr || !known->is(ir::Operand::Kind::Function))
+      context.lexer.failExpecting("a declared function");
+    context.lexer.next();
+    return context.module.functions[known->id];
+  };
+  ir::Function& alias = function();
+  context.lexer.expect(",");
+  ir::Function copy = function();
+  if (!alias.blocks.empty() || !haveSameSignature(context.module, alias, copy)) {
+    throw DiagnosticError(alias.location, "an alias must be a prototype that matches its function");
+  }
+  context.lexer.expect(";");
+  copy.name = alias.name;
+  alias = std::move(copy);
+}
+
 void parseModuleStatement(Context& context) {
   Lexer& lexer = context.lexer;
   if (lexer.accept(";") || skipAnnotation(lexer)) return;
+  if (lexer.accept(".alias")) return parseAlias(context);
   const ir::Linkage linkage = parseLinkage(lexer);
   if (lexer.peek().is(".entry") || lexer.peek().is(".func")) return parseFunction(context, linkage);
   if (!startsDeclaration(lexer)) lexer.failExpecting("a kernel, function or variable");
@@ -205,6 +225,21 @@ uint32_t inferAddressSize(const ir::Module& module) {
   return isWide ? 64 : 32;
 }
 
+void markAddressTakenFunctions(ir::Module& module) {
+  const auto mark = [&](const ir::Operand& operand) {
+    if (operand.is(ir::Operand::Kind::Function))
+      module.functions[operand.id].address = ir::addressOfFunction(operand.id);
+  };
+  for (const ir::Variable& variable : module.variables) {
+    for (const ir::Relocation& relocation : variable.relocations) mark(relocation.target);
+  }
+  for (const ir::Function& function : module.functions) {
+    ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
+      if (!instruction.is(ir::Opcode::Call)) ir::forEachSource(instruction, mark);
+    });
+  }
+}
+
 void placeModuleVariables(ir::Module& module) {
   for (const ir::Space space : {ir::Space::Const, ir::Space::Global}) {
     module.constantBytes = module.blockBytes;
@@ -230,6 +265,7 @@ ir::Module parse(std::string_view text) {
   parseStatements(context);
   if (context.module.addressSize == 0)
     context.module.addressSize = inferAddressSize(context.module);
+  markAddressTakenFunctions(context.module);
   placeModuleVariables(context.module);
   return std::move(context.module);
 }

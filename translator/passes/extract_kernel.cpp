@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
-#include "translator/ir/module.h"
-#include "translator/limits.h"
+#include "translator/ir/builder.h"
+#include "translator/ir/system_calls.h"
+#include "translator/passes/lower_indirect_calls.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -20,69 +20,81 @@ class Extractor {
       : source_(source), diagnostics_(diagnostics) {}
 
   ir::Module run(ir::FunctionId kernel) {
-    visit(kernel, 0);
-    std::reverse(order_.begin(), order_.end());
-    std::unordered_map<ir::FunctionId, ir::FunctionId> functionIds;
-    for (const ir::FunctionId id : order_) functionIds.emplace(id, functionIds.size());
-
     static_cast<ir::ModuleHeader&>(result_) = source_;
-    for (const ir::FunctionId id : order_) {
-      ir::Function& function = result_.functions.emplace_back(source_.functions[id]);
-      ir::forEachOperandIn(function, [&](Operand& operand) {
-        if (operand.isVariable()) operand.id = copyVariable(operand.id);
-        if (operand.is(Operand::Kind::Function)) operand.id = functionIds[operand.id];
-      });
-      std::erase_if(function.variables, [&](auto v) { return !variableIds_.contains(v); });
-      for (ir::VariableId& variable : function.variables) variable = variableIds_.at(variable);
+    const ir::Function& entry = source_.functions[kernel];
+    if (entry.blocks.empty() && entry.errors.empty())
+      diagnostics_.push_back({entry.location, "this kernel has no body"});
+    request(kernel);
+    while (result_.functions.size() < requested_.size()) {
+      result_.functions.push_back(
+          copyFunction(source_.functions[requested_[result_.functions.size()]]));
     }
     return std::move(result_);
   }
 
  private:
-  void visit(ir::FunctionId id, uint32_t depth) {
-    const ir::Function& function = source_.functions[id];
-    isOnPath_[id] = true;
-    diagnostics_.insert(diagnostics_.end(), function.errors.begin(), function.errors.end());
-    ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
-      if (instruction.is(ir::Opcode::Call)) return visitCall(instruction, depth);
-      ir::forEachSource(instruction,
-                        [&](const Operand& o) { checkAddress(o, instruction.location); });
-    });
-    isOnPath_[id] = false;
-    order_.push_back(id);
+  ir::FunctionId request(ir::FunctionId id) {
+    const auto [entry, isNew] = functionIds_.emplace(id, requested_.size());
+    if (isNew) requested_.push_back(id);
+    return entry->second;
   }
 
-  void visitCall(const ir::Instruction& call, uint32_t depth) {
-    const ir::FunctionId id = call.operands[1].id;
-    const ir::Function& callee = source_.functions[id];
+  ir::Function copyFunction(ir::Function function) {
+    diagnostics_.insert(diagnostics_.end(), function.errors.begin(), function.errors.end());
+    if (!function.errors.empty()) return {};
+    numberFunctionAddresses(function);
+    endThreadsAtAssertions(function);
+    ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
+      if (instruction.is(ir::Opcode::Call)) return checkCall(instruction);
+      ir::forEachSource(instruction,
+                        [&](const Operand& o) { checkDefined(o, instruction.location); });
+    });
+    ir::forEachOperandIn(function, [&](Operand& operand) {
+      if (operand.isVariable()) operand.id = copyVariable(operand.id);
+      if (operand.is(Operand::Kind::Function)) operand.id = request(operand.id);
+    });
+    std::erase_if(function.variables, [&](auto id) { return !variableIds_.contains(id); });
+    for (ir::VariableId& variable : function.variables) variable = variableIds_.at(variable);
+    return function;
+  }
+
+  void endThreadsAtAssertions(ir::Function& function) const {
+    const std::vector<ir::BlockId> failures =
+        ir::isolateInstructions(function, [&](const ir::Instruction& i) {
+          return i.is(ir::Opcode::Call) && !i.isIndirectCall() &&
+                 ir::isAssertionFailure(source_.functions[i.operands[1].id]);
+        });
+    for (const ir::BlockId block : failures)
+      function.blocks[block].terminator = {ir::Terminator::Kind::Exit};
+    if (!failures.empty()) ir::removeUnreachableBlocks(function);
+  }
+
+  void checkCall(const ir::Instruction& call) {
+    if (call.isIndirectCall()) {
+      for (const ir::FunctionId id : possibleCallees(source_, call)) request(id);
+      return;
+    }
+    const ir::Function& callee = source_.functions[call.operands[1].id];
     const auto refuse = [&](std::string_view why) {
       diagnostics_.push_back(
           {call.location, fmt::format("cannot call '{}': {}", callee.name, why)});
     };
-    const auto known = isOnPath_.find(id);
     if (callee.isKernel) return refuse("it is a kernel");
-    if (callee.blocks.empty() && callee.errors.empty())
-      return refuse("this module does not define it");
-    if (known != isOnPath_.end() && known->second) return refuse("recursion is not supported");
-    if (depth >= limits::kCallDepth) {
-      return refuse(fmt::format("calls nest more than {} deep", limits::kCallDepth));
-    }
-    if (known == isOnPath_.end()) visit(id, depth + 1);
+    if (!callee.blocks.empty() || !callee.errors.empty() || ir::isPrint(callee) ||
+        ir::isAssertionFailure(callee))
+      return;
+    const std::string_view feature = ir::whyMeaningless(callee.name);
+    refuse(feature.empty() ? "this module does not define it"
+                           : fmt::format("{} have no meaning on Vulkan", feature));
   }
 
-  /// Checks a symbol that an instruction names, and those in its initialiser.
-  void checkAddress(const Operand& symbol, Location location) {
-    if (!symbol.isVariable() && !symbol.is(Operand::Kind::Function)) return;
+  /// Checks a variable that an instruction names, and those in its initialiser.
+  void checkDefined(const Operand& symbol, Location location) {
+    if (!symbol.isVariable()) return;
     for (std::vector<const Operand*> pending{&symbol}; !pending.empty();) {
       const Operand& target = *pending.back();
       pending.pop_back();
-      if (!target.isVariable()) {
-        diagnostics_.push_back(
-            {location, fmt::format("the address of function '{}' is not supported",
-                                   source_.functions[target.id].name)});
-        continue;
-      }
-      if (!checked_.insert(target.id).second) continue;
+      if (!target.isVariable() || !checked_.insert(target.id).second) continue;
       const ir::Variable& variable = source_.variables[target.id];
       if (variable.linkage == ir::Linkage::Extern && variable.space != ir::Space::Shared) {
         diagnostics_.push_back(
@@ -106,9 +118,8 @@ class Extractor {
   const ir::Module& source_;
   Diagnostics& diagnostics_;
   ir::Module result_;
-  std::vector<ir::FunctionId> order_;
-  /// Has each function seen so far.
-  std::unordered_map<ir::FunctionId, bool> isOnPath_;
+  std::vector<ir::FunctionId> requested_;
+  std::unordered_map<ir::FunctionId, ir::FunctionId> functionIds_;
   std::unordered_set<ir::VariableId> checked_;
   std::unordered_map<ir::VariableId, ir::VariableId> variableIds_;
 };

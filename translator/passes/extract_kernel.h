@@ -8,11 +8,11 @@ struct Module;
 
 namespace ptxvk::passes {
 
-/// Copies a kernel into a module of its own, with the functions and variables that it uses.
-/// Initial values are left behind. Reports the errors of those functions, recursion, and names
-/// that the module does not define.
+/// Copies a kernel into a module of its own, with the functions and variables that it may use.
+/// Initial values are left behind. Reports the errors of those functions, and names that the
+/// module does not define.
 ///
-/// Leaves: the kernel is function 0, and each function comes before those it calls.
+/// Leaves: the kernel is function 0.
 ir::Module extractKernel(const ir::Module& module, uint32_t kernel, Diagnostics& diagnostics);
 
 }  // namespace ptxvk::passes

@@ -7,12 +7,15 @@ struct Module;
 namespace ptxvk::passes {
 
 /// Makes barriers right where threads may wait at different ones, or at the same one in different
-/// iterations. Every barrier of such a kernel becomes a jump to a single one, after which each
-/// thread resumes where it stopped. A kernel whose threads agree on their barriers, apart from
-/// those that simply exit, keeps its control flow.
+/// iterations. Every barrier of such a kernel becomes a jump to one meeting of the whole block,
+/// after which each thread resumes where it stopped. With thread counts or `bar.arrive`, the
+/// meeting counts arrivals at each barrier and resumes only the warps that are released.
+///
+/// A kernel whose threads agree on their barriers, apart from those that simply exit, keeps its
+/// control flow.
 ///
 /// Needs: `inlineSynchronizingCalls`.
-/// Leaves: no collective instruction has a guard.
+/// Leaves: no collective instruction has a guard, and every barrier is for the whole block.
 void gatherDivergentBarriers(ir::Module& module);
 
 }  // namespace ptxvk::passes

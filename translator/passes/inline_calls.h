@@ -9,7 +9,7 @@ namespace ptxvk::passes {
 /// Inlines the functions that synchronize or end the thread, which GLSL can only do in step with
 /// the kernel's own control flow. The others stay functions.
 ///
-/// Needs: `extractKernel`, `promoteParameters` and `resolveAddressSpaces`.
+/// Needs: `removeRecursion`.
 /// Leaves: only the kernel synchronizes or exits. Inlined functions have no blocks.
 void inlineSynchronizingCalls(ir::Module& module);
 

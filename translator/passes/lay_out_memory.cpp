@@ -6,7 +6,6 @@
 
 #include "translator/ir/module.h"
 #include "translator/limits.h"
-#include "translator/passes/windows.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -25,6 +24,8 @@ void append(ir::Variable& variable, uint32_t& end, uint64_t limit) {
   end = static_cast<uint32_t>(variable.offset + variable.size());
 }
 
+}  // namespace
+
 uint32_t layOutShared(ir::Module& module) {
   uint32_t end = 0;
   uint32_t dynamicAlignment = 1;
@@ -33,7 +34,7 @@ uint32_t layOutShared(ir::Module& module) {
       // Programs cast the dynamic array to vector types, whatever it declares.
       dynamicAlignment = std::max({dynamicAlignment, variable.alignment, 16U});
     } else if (variable.space == Space::Shared) {
-      append(variable, end, kWindowBytes);
+      append(variable, end, limits::kSharedBytes);
     }
   }
   end = static_cast<uint32_t>(ir::alignUp(end, dynamicAlignment));
@@ -71,14 +72,11 @@ uint32_t layOutLocal(ir::Module& module) {
   return total;
 }
 
-}  // namespace
-
-MemorySizes layOutMemory(ir::Module& module) {
-  MemorySizes sizes{.staticShared = layOutShared(module), .local = layOutLocal(module)};
-  for (const ir::Operand& formal : module.functions[0].parameters) {
-    append(module.variables[formal.id], sizes.parameters, limits::kParameterBytes);
-  }
-  return sizes;
+uint32_t layOutParameters(ir::Module& module) {
+  uint32_t end = 0;
+  for (const ir::Operand& formal : module.functions[0].parameters)
+    append(module.variables[formal.id], end, limits::kParameterBytes);
+  return end;
 }
 
 }  // namespace ptxvk::passes

@@ -16,10 +16,14 @@ struct MemorySizes {
   uint32_t local = 0;
 };
 
-/// Gives each parameter, shared and local variable its offset. Functions that are never active
-/// together share local memory.
+// Each gives the variables of one space their offsets, and returns its size.
+
+uint32_t layOutParameters(ir::Module& module);
+uint32_t layOutShared(ir::Module& module);
+
+/// Functions that are never active together share local memory.
 ///
-/// Needs: `extractKernel`, and no inlining yet.
-MemorySizes layOutMemory(ir::Module& module);
+/// Needs: `removeRecursion`, and no inlining yet.
+uint32_t layOutLocal(ir::Module& module);
 
 }  // namespace ptxvk::passes

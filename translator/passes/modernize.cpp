@@ -34,7 +34,8 @@ void demote(const ir::Module& module, ir::Function& function) {
           throw DiagnosticError(instruction.location,
                                 "map_f64_to_f32 does not support vectors of f64");
         }
-        if (instruction.is(Opcode::Cvt) && mnemonic.types == std::array{Type::F32, Type::F32}) {
+        if (instruction.is(Opcode::Cvt) && mnemonic.types[0] == Type::F32 &&
+            mnemonic.types[1] == Type::F32) {
           mnemonic.modifiers = mnemonic.modifiers - kRounding;
         }
         builder.emit(mnemonic, std::move(instruction.operands)).guard = instruction.guard;

@@ -165,7 +165,8 @@ void promoteParameters(ir::Module& module) {
   for (ir::Function& function : module.functions) Promoter(module, function).run();
   for (const ir::Function& function : module.functions) {
     ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
-      if (instruction.is(ir::Opcode::Call)) checkCall(module, instruction);
+      if (instruction.is(ir::Opcode::Call) && !instruction.isIndirectCall())
+        checkCall(module, instruction);
     });
   }
 }

@@ -97,7 +97,7 @@ class Resolver {
   void access(ir::Instruction& instruction) {
     const Operand& base = instruction.address()->base();
     ir::SpaceSet spaces{Space::Global};
-    if (base.isRegister()) spaces = spaces_[base.id];
+    if (base.isRegister() && instruction.form->name != "ldu") spaces = spaces_[base.id];
     // Atomics are undefined on local memory.
     if (instruction.form->family == ir::Family::Atomic) spaces.erase(Space::Local);
     if (base.isVariable() || (spaces - ir::SpaceSet{Space::Global}).empty()) {

@@ -28,7 +28,9 @@ class Widener {
       if (isMoved_[id]) moved.push_back(id);
     }
     module_.addressSize = 64;
-    for (ir::Function& function : module_.functions) widen(function);
+    for (ir::Function& function : module_.functions) {
+      if (!function.blocks.empty()) widen(function);
+    }
     return moved;
   }
 
@@ -43,7 +45,7 @@ class Widener {
     };
     for (const ir::Variable& variable : module_.variables) {
       for (const ir::Relocation& relocation : variable.relocations) {
-        if (!relocation.target.isVariable()) refuseFunctionAddress(variable.location);
+        if (!relocation.target.isVariable()) continue;
         take(relocation.target);
         movesConstants_ |= module_.variables[relocation.target.id].space == Space::Const;
       }
@@ -59,11 +61,8 @@ class Widener {
     }
   }
 
-  [[noreturn]] static void refuseFunctionAddress(Location location) {
-    throw DiagnosticError(location, "the address of a function is not supported");
-  }
-
   [[nodiscard]] uint64_t addressOf(const Operand& symbol, bool asGeneric) const {
+    if (!symbol.isVariable()) return ir::addressOfFunction(symbol.id);
     const ir::Variable& variable = module_.variables[symbol.id];
     const bool isInPool = asGeneric || variable.space == Space::Global;
     return (isInPool ? variablesAt_ : 0) + variable.offset + symbol.value;
@@ -87,7 +86,6 @@ class Widener {
     const Operand formal = Operand::variable(module_.addVariable(
         {.name = "pool", .space = Space::Param, .type = Type::U64, .alignment = 8}));
     function.parameters.insert(function.parameters.begin(), formal);
-    if (function.blocks.empty()) return;
     std::vector<ir::Instruction>& entry = function.blocks[0].instructions;
     ir::Builder(module_, function, entry, function.location)
         .emit({"ld", {Modifier::Param}, {Type::U64}}, {pool, Operand::address(formal)});
@@ -97,18 +95,11 @@ class Widener {
   void rewrite(ir::Instruction& instruction, const Operand& pool, ir::Builder& builder) {
     std::vector<Operand>& operands = instruction.operands;
     if (instruction.is(Opcode::Call)) {
-      const ir::Function& callee = module_.functions[operands[1].id];
-      if (callee.blocks.empty()) {
-        throw DiagnosticError(
-            instruction.location,
-            fmt::format("cannot call '{}': this module does not define it", callee.name));
-      }
       operands[2].elements.insert(operands[2].elements.begin(), pool);
     } else if (instruction.address() != nullptr) {
       widenAccess(instruction, pool, builder);
     } else {
       ir::forEachSource(instruction, [&](Operand& source) {
-        if (source.is(Operand::Kind::Function)) refuseFunctionAddress(instruction.location);
         if (source.isVariable()) replaceAddress(source, instruction.location);
       });
     }

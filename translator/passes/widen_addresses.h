@@ -18,7 +18,7 @@ namespace ptxvk::passes {
 /// A 32-bit pointer cannot reach a variable outside the pool. One that needs to be reached that
 /// way is accessed at `variablesAt` plus its offset instead; those are returned.
 ///
-/// Needs: `resolveAddressSpaces`.
+/// Needs: `dropRefusedFunctions` and `resolveAddressSpaces`.
 std::vector<uint32_t> widenAddresses(ir::Module& module, uint32_t variablesAt);
 
 }  // namespace ptxvk::passes

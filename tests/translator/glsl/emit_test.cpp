@@ -75,5 +75,24 @@ TEST(Refusals, NameTheCause) {
               HasSubstr("outside 'output'"));
 }
 
+TEST(Refusals, NameWhatHasNoMeaningOnVulkan) {
+  const std::pair<Snippet, std::string> cases[] = {
+      {{"wgmma.commit_group.sync.aligned;"}, "warpgroup"},
+      {{"mov.u32 %r1, %clusterid.x;"}, "clusters of blocks"},
+      {{"ld.shared::cluster.u32 %r1, [%r2];"}, "clusters of blocks"},
+      {{"call _rt_trace_64;", ".extern .func _rt_trace_64();"}, "OptiX"},
+      {{"call cudaLaunchDeviceV2;", ".extern .func cudaLaunchDeviceV2();"},
+       "device-side launches"}};
+  for (const auto& [snippet, name] : cases) EXPECT_THAT(errorsOf(snippet.text()), HasSubstr(name));
+}
+
+TEST(Glsl, RegisterUsedOnlyAsAHalfIsANativeHalf) {
+  const std::string glsl = translated(Snippet{"ld.global.b16 %h1, [%r1]; mul.f16 %h2, %h1, %h1;"
+                                              "st.global.b16 [%r1], %h2;"}
+                                          .text())
+                               .glsl;
+  EXPECT_THAT(glsl, HasSubstr("float16_t h2 = h1 * h1;"));
+}
+
 }  // namespace
 }  // namespace ptxvk::test

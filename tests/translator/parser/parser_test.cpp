@@ -60,10 +60,8 @@ TEST(Parser, BadKernelLeavesTheOthersAlone) {
       ".entry bad(.param .bogus x) { ret; }\n.entry worse() { oops; }\n.entry good() { ret; }");
   ASSERT_EQ(module.functions.size(), 3U);
   Diagnostics diagnostics;
-  EXPECT_TRUE(
-      translateKernel(module, 2, *profileNamed("portable"), MathMode::Standard, diagnostics));
-  EXPECT_FALSE(
-      translateKernel(module, 1, *profileNamed("portable"), MathMode::Standard, diagnostics));
+  EXPECT_TRUE(translateKernel(module, 2, *profileNamed("portable"), {}, diagnostics));
+  EXPECT_FALSE(translateKernel(module, 1, *profileNamed("portable"), {}, diagnostics));
 }
 
 TEST(Parser, EvaluatesConstantsAndInitializers) {

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+#include "runtime/pool.h"
+#include "translator/fault.h"
+
+namespace ptxvk::runtime {
+
+using Printer = std::function<void(std::string_view)>;
+
+/// The block that kernels report faults and messages in. See `shaders/status.glsl`.
+class Status {
+ public:
+  explicit Status(const vulkan::Device& device);
+
+  [[nodiscard]] uint64_t address() const { return buffer_.address(); }
+
+  /// Prints the messages and clears everything. Returns what went wrong, or an empty string. No
+  /// work may be running.
+  std::string collect(Pool& pool, const Printer& print);
+
+ private:
+  vulkan::Buffer buffer_;
+};
+
+}  // namespace ptxvk::runtime

@@ -1,0 +1,131 @@
+// Indirect calls, recursion, and the calls that reach the host.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include "runtime/context.h"
+#include "runtime/error.h"
+#include "tests/support/device.h"
+
+namespace ptxvk::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Calls : public testing::TestWithParam<uint32_t> {};
+
+INSTANTIATE_TEST_SUITE_P(AddressSizes, Calls, testing::Values(32, 64));
+
+std::string globalString(std::string_view name, std::string_view text) {
+  return fmt::format(".global .b8 {}[{}] = {{{}, 0}};\n", name, text.size() + 1,
+                     fmt::join(std::vector<int>(text.begin(), text.end()), ", "));
+}
+
+constexpr const char* kTable = R"(
+  .func (.reg .b32 y) twice(.reg .b32 x) { add.u32 y, x, x; ret; }
+  .func (.reg .b32 y) square(.reg .b32 x) { mul.lo.u32 y, x, x; ret; }
+  .func (.reg .b64 y) wide(.reg .b64 x) { mov.b64 y, x; ret; }
+  .global .PTR table[3] = {twice, square, wide};)";
+
+Snippet callThroughTable(std::string_view index, uint32_t addressSize) {
+  return {fmt::format(R"({}; cvt.PTR.u32 %a1, %r1; mov.PTR %a2, table;
+    mad.lo.PTR %a2, %a1, {}, %a2; ld.global.PTR %a3, [%a2];
+    shape: .callprototype (.reg .b32 _) _ (.reg .b32 _);
+    call (%r0), %a3, (%t), shape;)",
+                      index, addressSize / 8),
+          kTable, addressSize};
+}
+
+TEST_P(Calls, EachThreadFollowsItsOwnFunctionPointer) {
+  EXPECT_EQ(run(callThroughTable("and.b32 %r1, %t, 1", GetParam()), {.threads = 40}),
+            forThreads(40, [](uint32_t t) { return t % 2 == 0 ? 2 * t : t * t; }));
+}
+
+TEST_P(Calls, PointerToAFunctionOfAnotherShapeIsAFault) {
+  EXPECT_THAT([&] { run(callThroughTable("mov.u32 %r1, 2", GetParam())); },
+              ThrowsMessage<runtime::KernelError>(HasSubstr("no function of its module")));
+}
+
+TEST_P(Calls, RecursionKeepsRegistersAndLocalsOfEachFrame) {
+  const Snippet fibonacci{"call (%r0), fib, (%t);", R"(
+    .func (.reg .b32 y) fib(.reg .b32 n) {
+      .reg .b32 a, b, m; .reg .pred small; .local .u32 kept;
+      mov.u32 y, n; setp.lt.u32 small, n, 2; @small ret;
+      sub.u32 m, n, 1; call (a), fib, (m); st.local.u32 [kept], a;
+      sub.u32 m, n, 2; call (b), fib, (m); ld.local.u32 a, [kept];
+      add.u32 y, a, b; ret; })",
+                          GetParam()};
+  EXPECT_EQ(run(fibonacci, {.threads = 12}), (Words{0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89}));
+}
+
+TEST(Recursion, CycleMayBeEnteredAtEitherMember) {
+  const Snippet parity{
+      "call (%r1), even, (%t); call (%r2), odd, (%t); mad.lo.u32 %r0, %r1, 10, %r2;",
+      R"(
+    .func (.reg .b32 y) odd(.reg .b32 n);
+    .func (.reg .b32 y) even(.reg .b32 n) { .reg .pred p; .reg .b32 m;
+      mov.u32 y, 1; setp.eq.u32 p, n, 0; sub.u32 m, n, 1; @!p call (y), odd, (m); ret; }
+    .func (.reg .b32 y) odd(.reg .b32 n) { .reg .pred p; .reg .b32 m;
+      mov.u32 y, 0; setp.eq.u32 p, n, 0; sub.u32 m, n, 1; @!p call (y), even, (m); ret; })"};
+  EXPECT_EQ(run(parity, {.threads = 9}), forThreads(9, [](uint32_t t) { return t % 2 ? 1 : 10; }));
+}
+
+TEST(Recursion, OverflowIsReportedWithItsRemedy) {
+  const Snippet endless{"call (%r0), down, (%t);", R"(
+    .func (.reg .b32 y) down(.reg .b32 n) { call (y), down, (n); add.u32 y, y, n; ret; })"};
+  EXPECT_THAT([&] { run(endless); },
+              ThrowsMessage<runtime::KernelError>(HasSubstr("raise --stack-size")));
+}
+
+TEST_P(Calls, PrintfReachesTheHost) {
+  const Snippet printing{
+      R"(
+    .local .align 8 .b8 values[32];
+    st.local.u32 [values], -7; st.local.f64 [values+8], 2.5; st.local.u64 [values+16], 0x1ffffffff;
+    cvta.global.PTR %a1, word; st.local.PTR [values+24], %a1;
+    cvta.global.PTR %a2, format; cvta.local.PTR %a3, values;
+    { .param .PTR text; .param .PTR list; .param .b32 count;
+      st.param.PTR [text], %a2; st.param.PTR [list], %a3;
+      call (count), vprintf, (text, list); ld.param.b32 %r0, [count]; })",
+      ".extern .func (.param .b32 n) vprintf(.param .PTR a, .param .PTR b);\n" +
+          globalString("format", "%4d|%.2f|%llx|%-4s|100%%\n") + globalString("word", "ok"),
+      GetParam()};
+  std::string printed;
+  const runtime::Printer usual =
+      std::exchange(sharedContext().print, [&](std::string_view text) { printed += text; });
+  EXPECT_EQ(run(printing), Words{4});
+  sharedContext().print = usual;
+  EXPECT_EQ(printed, "  -7|2.50|1ffffffff|ok  |100%\n");
+}
+
+TEST_P(Calls, FailedAssertionNamesItsPlaceAndThread) {
+  const Snippet asserting{
+      R"(
+    setp.ne.u32 %p1, %t, 5; @%p1 bra fine;
+    cvta.global.PTR %a1, text; cvta.global.PTR %a2, file; cvta.global.PTR %a3, function;
+    call __assertfail, (%a1, %a2, 42, %a3, 1);
+    fine:)",
+      ".extern .func __assertfail(.param .PTR a, .param .PTR b, .param .b32 c, .param .PTR d, "
+      ".param .PTR e);\n" +
+          globalString("text", "i != 5") + globalString("file", "step.cu") +
+          globalString("function", "void k()"),
+      GetParam()};
+  EXPECT_THAT([&] { run(asserting, {.threads = 8}); },
+              ThrowsMessage<runtime::KernelError>(AllOf(HasSubstr("step.cu:42: void k()"),
+                                                        HasSubstr("thread: [5,0,0]"),
+                                                        HasSubstr("`i != 5` failed"))));
+}
+
+TEST(Aliases, NameTheSameFunction) {
+  EXPECT_EQ(run({"call (%r0), other, (20);", R"(
+    .visible .func (.reg .b32 y) next(.reg .b32 x) { add.u32 y, x, 1; ret; }
+    .visible .func (.reg .b32 y) other(.reg .b32 x);
+    .alias other, next;)"}),
+            Words{21});
+}
+
+}  // namespace
+}  // namespace ptxvk::test

@@ -1,0 +1,64 @@
+#include "tools/cli/inputs.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "runtime/error.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+
+namespace ptxvk::cli {
+namespace {
+
+/// Remembers which file each module's name came from.
+class Owners {
+ public:
+  void claim(const std::string& name, const std::string& file) {
+    const auto [owner, isNew] = files_.emplace(name, file);
+    if (isNew) return;
+    throw runtime::InputError(fmt::format(
+        "{} and {} would both be written to '{}'; rename one, or give them to separate commands",
+        owner->second, file, name));
+  }
+
+ private:
+  std::map<std::string, std::string> files_;
+};
+
+}  // namespace
+
+int forEachModule(const std::vector<std::string>& files,
+                  const std::function<int(runtime::Input::Module&)>& visit) {
+  // Most clashes show in the file names, before anything is written.
+  Owners stems;
+  for (const std::string& file : files)
+    stems.claim(std::filesystem::path(file).stem().string(), file);
+
+  Owners names;
+  int status = kSuccess;
+  const auto attempt = [&](const std::function<int()>& step) {
+    try {
+      const int result = step();
+      status = std::max(status, result);
+    } catch (const runtime::InputError& error) {
+      printMessage(error.what());
+      status = kUnusable;
+    }
+  };
+  for (const std::string& file : files) {
+    attempt([&] {
+      runtime::Input input = runtime::readInput(file);
+      for (const std::string& note : input.notes) printMessage(note);
+      for (runtime::Input::Module& module : input.modules) {
+        names.claim(module.name, file);
+        attempt([&] { return visit(module); });
+      }
+      return input.isIncomplete ? kUnusable : kSuccess;
+    });
+  }
+  return status;
+}
+
+}  // namespace ptxvk::cli

@@ -1,0 +1,126 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/inputs.h"
+#include "translator/parser/parser.h"
+
+namespace ptxvk::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describeVariable(const ir::Variable& variable) {
+  return {{"name", variable.name}, {"type", ir::nameOf(variable.type)}, {"size", variable.size()}};
+}
+
+Json describeKernel(const runtime::Program& program, ir::FunctionId id,
+                    const TranslateArguments& arguments, Diagnostics& diagnostics) {
+  const ir::Function& function = program.module().functions[id];
+  const auto translated =
+      translateKernel(program.module(), id, arguments.target, arguments.options, diagnostics);
+  Json kernel{{"name", function.name},
+              {"supported", translated.has_value()},
+              {"parameters", Json::array()}};
+  for (const ir::Operand& formal : function.parameters)
+    kernel["parameters"].push_back(describeVariable(program.module().variables[formal.id]));
+  if (!translated) return kernel;
+
+  const Manifest& manifest = translated->manifest;
+  kernel["sharedBytes"] = manifest.sharedBytes + manifest.spilledBytes;
+  kernel["usesWarps"] = manifest.subgroupSize != 0;
+  kernel["usesImages"] = manifest.needs(HostValue::ImageTable);
+  kernel["references"] = Json::array();
+  for (const Manifest::Field& variable : manifest.variables) {
+    if (variable.type.ends_with("ref")) kernel["references"].push_back(variable.name);
+  }
+  kernel["features"] = Json::array();
+  manifest.features.forEach(
+      [&](Feature feature) { kernel["features"].push_back(nameOf(feature)); });
+  return kernel;
+}
+
+Json describeModule(const std::string& name, const runtime::Program& program,
+                    const TranslateArguments& arguments, Diagnostics& diagnostics) {
+  const ir::Module& module = program.module();
+  Json result{{"name", name},
+              {"version", fmt::format("{}.{}", module.version / 10, module.version % 10)},
+              {"target", fmt::format("sm_{}{}", module.architecture, module.architectureSuffix)},
+              {"addressSize", module.addressSize},
+              {"variables", Json::array()},
+              {"textures", Json::array()},
+              {"kernels", Json::array()},
+              {"unsupported", Json::array()}};
+  for (const ir::Variable& variable : module.variables) {
+    if (variable.isInModuleBlock())
+      result[ir::isOpaque(variable.type) ? "textures" : "variables"].push_back(
+          describeVariable(variable));
+  }
+  const std::vector<ir::FunctionId> kernels = program.kernels();
+  for (const ir::FunctionId id : kernels) {
+    showProgress(result["kernels"].size(), kernels.size(), name);
+    result["kernels"].push_back(describeKernel(program, id, arguments, diagnostics));
+  }
+  clearProgress();
+  for (const PlacedDiagnostic& placed : place(program.source(), diagnostics)) {
+    result["unsupported"].push_back(
+        {{"line", placed.line}, {"column", placed.column}, {"cause", placed.cause}});
+  }
+  return result;
+}
+
+void printFields(std::string_view heading, const Json& fields) {
+  for (const Json& field : fields) {
+    fmt::print("{} {} (.{}, {} bytes)\n", heading, field["name"].get<std::string>(),
+               field["type"].get<std::string>(), field["size"].get<uint64_t>());
+  }
+}
+
+void print(const Json& module) {
+  fmt::print("module {}: PTX {}, {}, {}-bit\n", module["name"].get<std::string>(),
+             module["version"].get<std::string>(), module["target"].get<std::string>(),
+             module["addressSize"].get<int>());
+  printFields("  variable", module["variables"]);
+  printFields("  reference", module["textures"]);
+  for (const Json& kernel : module["kernels"]) {
+    const bool isSupported = kernel["supported"].get<bool>();
+    fmt::print("  kernel {}{}\n", kernel["name"].get<std::string>(),
+               isSupported ? "" : " (refused)");
+    printFields("    parameter", kernel["parameters"]);
+    if (!isSupported) continue;
+    std::vector<std::string> uses = kernel["references"].get<std::vector<std::string>>();
+    if (kernel["usesImages"].get<bool>()) uses.emplace_back("textures or surfaces");
+    if (kernel["usesWarps"].get<bool>()) uses.emplace_back("warp operations");
+    if (const auto bytes = kernel["sharedBytes"].get<uint32_t>(); bytes != 0)
+      uses.push_back(fmt::format("{} bytes of shared memory", bytes));
+    if (!uses.empty()) fmt::print("    uses {}\n", fmt::join(uses, ", "));
+    fmt::print("    needs {}\n",
+               fmt::join(kernel["features"].get<std::vector<std::string>>(), ", "));
+  }
+}
+
+}  // namespace
+
+int inspect(const TranslateArguments& arguments, bool json) {
+  Json modules = Json::array();
+  const int status = forEachModule(arguments.inputs, [&](runtime::Input::Module& input) {
+    const runtime::Program program(std::move(input.source));
+    Diagnostics diagnostics = parser::allErrors(program.module());
+    const Json& module =
+        modules.emplace_back(describeModule(input.name, program, arguments, diagnostics));
+    if (!json) {
+      print(module);
+      fmt::print("{}", describe(program.source(), diagnostics));
+    }
+    return diagnostics.empty() ? kSuccess : kFailure;
+  });
+  if (json)
+    fmt::print("{}\n",
+               Json{{"modules", modules}}.dump(2, ' ', false, Json::error_handler_t::replace));
+  return status;
+}
+
+}  // namespace ptxvk::cli

@@ -1,0 +1,29 @@
+#include "translator/glsl/halves.h"
+
+namespace ptxvk::glsl {
+
+std::string formatOf(ir::Type type) {
+  std::string name(ir::nameOf(ir::laneOf(type)));
+  for (char& c : name) c = c >= 'a' ? static_cast<char>(c - 'a' + 'A') : c;
+  return "ptx" + name;
+}
+
+std::string laneBits(const std::string& bits, ir::Type type, size_t lane) {
+  if (!ir::isPair(type)) return bits;
+  const uint32_t width = ir::widthOf(type) / 2;
+  return lane == 0 ? fmt::format("({} & {})", bits, uintLiteral(ir::lowBits(width)))
+                   : fmt::format("({} >> {})", bits, width);
+}
+
+std::string readHalf(Thread& thread, size_t index, size_t lane) {
+  const ir::Type type = thread.operand(index).type;
+  const std::string bits = laneBits(thread.bits(index), type, lane);
+  return thread.has(ir::Modifier::Ftz) ? call("ptxFlushHalf", {formatOf(type), bits}) : bits;
+}
+
+std::string joinLanes(const std::vector<std::string>& lanes, uint32_t width) {
+  return lanes.size() == 1 ? lanes[0]
+                           : fmt::format("{} | {} << {}", group(lanes[0]), group(lanes[1]), width);
+}
+
+}  // namespace ptxvk::glsl

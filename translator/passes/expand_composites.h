@@ -1,0 +1,16 @@
+#pragma once
+
+namespace ptxvk::ir {
+struct Function;
+struct Module;
+}  // namespace ptxvk::ir
+
+namespace ptxvk::passes {
+
+/// Spells out the instructions that are several others: carry arithmetic, `cp.async`, atomics on
+/// vectors and the matrix instructions.
+///
+/// Leaves: no instruction of the `Carry`, `Copy` or `Matrix` family.
+void expandComposites(const ir::Module& module, ir::Function& function);
+
+}  // namespace ptxvk::passes
