@@ -13,6 +13,10 @@ foreach(library lz4 zstd)
   target_link_libraries(ptxvk_${library} INTERFACE "${PTXVK_${library}_LIBRARY}")
 endforeach()
 
+find_path(PTXVK_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+add_library(ptxvk_xxhash INTERFACE)
+target_include_directories(ptxvk_xxhash SYSTEM INTERFACE "${PTXVK_XXHASH_INCLUDE_DIR}")
+
 # volk loads Vulkan at run time, so only headers are needed. Not every packager ships CMake files
 # for these three.
 find_path(PTXVK_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS ENV VULKAN_SDK PATH_SUFFIXES include REQUIRED)

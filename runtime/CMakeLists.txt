@@ -1,13 +1,25 @@
+# The cache must not serve one build's shaders to another.
+file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS
+  ../translator/*.cpp ../translator/*.h ../shaders/*.glsl ../shaders/*.comp ../vulkan/*.cpp
+  probe.cpp program.cpp)
+add_custom_command(OUTPUT build_id.cpp DEPENDS ${deciding_sources} VERBATIM
+  COMMAND ${CMAKE_COMMAND} "-DSOURCES=${deciding_sources}" -DOUTPUT=build_id.cpp
+          -P "${PROJECT_SOURCE_DIR}/cmake/build_id.cmake")
+
 ptxvk_add_library(ptxvk_runtime
+  "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp"
+  cache.cpp
   context.cpp
   device_printf.cpp
   devices.cpp
+  environment.cpp
   files.cpp
   image_table.cpp
   inputs.cpp
   kernel.cpp
   launch_limits.cpp
   module.cpp
+  pipeline_check.cpp
   pool.cpp
   probe.cpp
   program.cpp
@@ -18,4 +30,4 @@ ptxvk_add_library(ptxvk_runtime
   textures.cpp)
 target_link_libraries(ptxvk_runtime
   PUBLIC ptxvk_translator ptxvk_vulkan
-  PRIVATE ptxvk_shaders nlohmann_json::nlohmann_json)
+  PRIVATE ptxvk_shaders ptxvk_xxhash CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -6,37 +6,36 @@
 #include "vulkan/instance.h"
 
 namespace ptxvk::runtime {
-namespace {
-
-vulkan::DeviceInfo restrictedDevice(const Options& options) {
-  const std::vector<vulkan::DeviceInfo>& devices = vulkan::Instance::get().devices();
-  vulkan::DeviceInfo device = devices[chooseDevice(devices, options.device)];
-  if (options.profile) {
-    (allFeatures() - options.profile->features).forEach([&](Feature feature) {
-      device.features.erase(nameOf(feature));
-    });
-  }
-  return device;
-}
-
-}  // namespace
 
 Context::Context(const Options& options)
     : translation(options.translation),
       print([output = options.output](std::string_view text) {
         std::fwrite(text.data(), 1, text.size(), output);
       }),
-      device_(restrictedDevice(options)),
+      cache_(options.usesCache ? Cache::standard() : Cache{}),
+      pinnedBytes_(options.pinnedBytes),
+      device_(restrictedDevice(options.device, options.profile)),
       queue_(device_),
       pool_(queue_, options.poolBytes),
       status_(device_) {
   target = targetOf(device_.info());
   if (options.profile) target.restrictTo(*options.profile);
-  probeFloats(queue_, target);
+  probeFloats(queue_, cache_, target);
 }
 
 // The members after the queue go first, and work may still be using them.
 Context::~Context() { device_.table().vkDeviceWaitIdle(device_.get()); }
+
+Pool& Context::pinned() {
+  if (!pinned_) pinned_.emplace(queue_, pinnedBytes_, vulkan::Memory::Shared);
+  translation.reachesPinned = sizeof(void*) == 8;
+  return *pinned_;
+}
+
+Allocation& Context::scratch(Use use, uint64_t size) {
+  std::optional<Allocation>& memory = scratch_[static_cast<size_t>(use)];
+  return memory && memory->size() >= size ? *memory : memory.emplace(pool_, size);
+}
 
 ImageTable& Context::images() { return images_ ? *images_ : images_.emplace(queue_); }
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/cache.h"
 #include "runtime/image_table.h"
 #include "runtime/options.h"
 #include "runtime/pool.h"
@@ -20,6 +21,16 @@ class Context {
   [[nodiscard]] const vulkan::Device& device() const { return device_; }
   [[nodiscard]] vulkan::Queue& queue() { return queue_; }
   [[nodiscard]] Pool& pool() { return pool_; }
+  [[nodiscard]] const Cache& cache() const { return cache_; }
+  /// Mapped memory, which 64-bit kernels reach by its host addresses from the first call on.
+  Pool& pinned();
+  /// Null before that.
+  [[nodiscard]] const Pool* pinnedIfAny() const { return pinned_ ? &*pinned_ : nullptr; }
+
+  enum class Use : uint8_t { Parameters, Spill };
+  /// At least `size` bytes for one launch. Work runs in order, so all launches share them.
+  Allocation& scratch(Use use, uint64_t size);
+
   /// Made on first use, so that a device without descriptor indexing runs other kernels.
   ImageTable& images();
 
@@ -30,6 +41,9 @@ class Context {
   Printer print;
 
   [[nodiscard]] uint64_t statusAddress() const { return status_.address(); }
+  /// Whether `synchronize` would have anything to print or throw.
+  [[nodiscard]] bool hasNews() const { return status_.hasNews(); }
+
   /// Waits for all work and prints its messages. Throws `KernelError` if a kernel has faulted
   /// since the last call.
   void synchronize();
@@ -37,9 +51,13 @@ class Context {
   std::string finishWork();
 
  private:
+  Cache cache_;
+  uint64_t pinnedBytes_;
   vulkan::Device device_;
   vulkan::Queue queue_;
   Pool pool_;
+  std::optional<Pool> pinned_;
+  std::array<std::optional<Allocation>, 2> scratch_;
   Status status_;
   std::optional<ImageTable> images_;
 };

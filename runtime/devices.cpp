@@ -6,7 +6,11 @@
 #include <cctype>
 #include <optional>
 
+#include "runtime/cache.h"
 #include "runtime/error.h"
+#include "runtime/probe.h"
+#include "vulkan/instance.h"
+#include "vulkan/queue.h"
 
 namespace ptxvk::runtime {
 namespace {
@@ -56,6 +60,16 @@ size_t chooseDevice(const std::vector<vulkan::DeviceInfo>& devices, std::string_
                         wanted, list));
 }
 
+vulkan::DeviceInfo restrictedDevice(std::string_view wanted, const std::optional<Target>& profile) {
+  const std::vector<vulkan::DeviceInfo>& devices = vulkan::Instance::get().devices();
+  vulkan::DeviceInfo device = devices[chooseDevice(devices, wanted)];
+  if (profile)
+    (allFeatures() - profile->features).forEach([&](Feature feature) {
+      device.features.erase(nameOf(feature));
+    });
+  return device;
+}
+
 Target targetOf(const vulkan::DeviceInfo& device) {
   Target target{.subgroupSize = std::clamp(32U, device.smallestSubgroup, device.largestSubgroup),
                 .sharedBytes = device.limits.maxComputeSharedMemorySize,
@@ -64,6 +78,14 @@ Target targetOf(const vulkan::DeviceInfo& device) {
   allFeatures().forEach([&](Feature feature) {
     if (device.has(nameOf(feature))) target.features.insert(feature);
   });
+  return target;
+}
+
+Target probedTargetOf(const vulkan::DeviceInfo& device) {
+  const vulkan::Device opened(device);
+  vulkan::Queue queue(opened);
+  Target target = targetOf(device);
+  probeFloats(queue, Cache::standard(), target);
   return target;
 }
 

@@ -12,7 +12,13 @@ namespace ptxvk::runtime {
 /// device fits.
 size_t chooseDevice(const std::vector<vulkan::DeviceInfo>& devices, std::string_view wanted);
 
+/// The chosen device, without the features that a profile lacks.
+vulkan::DeviceInfo restrictedDevice(std::string_view wanted, const std::optional<Target>& profile);
+
 /// A device's features and limits. Its float behaviour is left for `probeFloats`.
 Target targetOf(const vulkan::DeviceInfo& device);
+
+/// The same with its float behaviour, for which it is opened.
+Target probedTargetOf(const vulkan::DeviceInfo& device);
 
 }  // namespace ptxvk::runtime

@@ -52,6 +52,13 @@ std::string readText(const fs::path& path) {
   return text;
 }
 
+std::string readUtf8(const fs::path& path) {
+  std::string text = readText(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw InputError(path.string() + " is UTF-16; save it as UTF-8");
+  return text;
+}
+
 void requireRange(const fs::path& path, uint64_t offset, uint64_t size) {
   const uint64_t available = sizeOf(path);
   if (offset > available || size > available - offset) {
@@ -83,6 +90,10 @@ void OutputFiles::add(const fs::path& path, std::span<const uint8_t> contents) {
   if (error) fail("create the folder", folder, error);
   pending_.push_back({folder / fmt::format(".ptxvk-{:08x}.tmp", std::random_device{}()), path});
   write(pending_.back().temporary, path, contents);
+}
+
+bool OutputFiles::isTemporary(const fs::path& path) {
+  return path.filename().string().starts_with(".ptxvk-") && path.extension() == ".tmp";
 }
 
 void OutputFiles::commit() {

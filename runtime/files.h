@@ -19,6 +19,9 @@ std::span<const uint8_t> bytesOf(std::span<const T> values) {
 /// Reads a whole file of at most 1 GiB.
 std::string readText(const std::filesystem::path& path);
 
+/// The same, but refuses UTF-16 by name.
+std::string readUtf8(const std::filesystem::path& path);
+
 void requireRange(const std::filesystem::path& path, uint64_t offset, uint64_t size);
 Bytes readRange(const std::filesystem::path& path, uint64_t offset, uint64_t size);
 
@@ -36,6 +39,9 @@ class OutputFiles {
     add(path, bytesOf(std::span(text)));
   }
   void commit();
+
+  /// Whether this is the name of a file that has not been moved to its place.
+  static bool isTemporary(const std::filesystem::path& path);
 
  private:
   struct Pending {

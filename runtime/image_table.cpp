@@ -14,15 +14,19 @@ static_assert(sizeof(ImageTable::Record) == 64);
 
 }  // namespace
 
+vulkan::DescriptorArrays ImageTable::makeDescriptors(const vulkan::Device& device) {
+  return {device,
+          {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+           VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+          kCapacity};
+}
+
 ImageTable::ImageTable(vulkan::Queue& queue)
     : queue_(queue),
-      descriptors_(queue.device(),
-                   {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                    VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
-                   kCapacity),
+      descriptors_(makeDescriptors(queue.device())),
       records_(queue.device(), kTableBytes, vulkan::Memory::Device),
       freeHandles_(std::make_shared<std::vector<uint32_t>>()) {
-  queue.clear(records_, 0, kTableBytes);
+  queue.fill({records_}, kTableBytes);
   for (uint32_t handle = kCapacity - 1; handle > 0; --handle) freeHandles_->push_back(handle);
 }
 
@@ -37,7 +41,7 @@ ImageTable::Entry::Entry(ImageTable& owner) : freeHandles(owner.freeHandles_) {
 }
 
 void ImageTable::write(const Entry& entry, const Record& record) {
-  queue_.write(records_, entry.handle * sizeof(Record), bytesOf(std::span(&record, 1)));
+  queue_.write({records_, entry.handle * sizeof(Record)}, bytesOf(std::span(&record, 1)));
 }
 
 }  // namespace ptxvk::runtime

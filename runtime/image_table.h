@@ -43,6 +43,8 @@ class ImageTable {
   };
 
   explicit ImageTable(vulkan::Queue& queue);
+  /// The arrays of `ImageBinding`.
+  static vulkan::DescriptorArrays makeDescriptors(const vulkan::Device& device);
 
   [[nodiscard]] vulkan::Queue& queue() { return queue_; }
   [[nodiscard]] vulkan::DescriptorArrays& descriptors() { return descriptors_; }

@@ -1,12 +1,13 @@
 #include "runtime/kernel.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/error.h"
 #include "runtime/launch_limits.h"
+#include "runtime/module.h"
 
 namespace ptxvk::runtime {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 /// The share of the pool that one dispatch may take for spilled shared memory.
 constexpr uint64_t kSpillShare = 32;
 
-/// A constant that the shader lacks stays 0, so that it causes no second pipeline.
+}  // namespace
+
 vulkan::ComputeProgram::Constants constantsFor(const Manifest& manifest, const LaunchShape& shape) {
   const vulkan::ComputeProgram::Constants values{shape.block[0], shape.block[1], shape.block[2],
                                                  shape.dynamicSharedBytes,
@@ -26,29 +28,27 @@ vulkan::ComputeProgram::Constants constantsFor(const Manifest& manifest, const L
   return constants;
 }
 
-}  // namespace
-
-Kernel::Kernel(Context& context, const Program& program, ir::FunctionId id, uint64_t variables)
-    : context_(context), program_(program), id_(id), variables_(variables) {
-  variant(Fit::Whole);
-}
+Kernel::Kernel(Context& context, Module& module, std::string_view name)
+    : context_(context), module_(module), name_(name), first_(&variant(Fit::Whole)) {}
 
 Kernel::~Kernel() {
   for (auto& entry : variants_) context_.queue().keepAlive(std::move(entry.second.program));
 }
 
 Kernel::Variant& Kernel::variant(Fit fit) {
-  if (const auto known = variants_.find(fit); known != variants_.end()) return known->second;
   TranslationOptions options = context_.translation;
+  const std::pair key{fit, options.reachesPinned};
+  if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
   options.splitsGrid = fit == Fit::SplitGrid;
   options.spillsShared = fit == Fit::SpilledShared;
-  Diagnostics diagnostics = program_.module().errors;
+  const Program& source = module_.program();
+  Diagnostics diagnostics;
   std::optional<CompiledKernel> compiled =
-      program_.compile(id_, context_.target, options, diagnostics);
+      source.compile(name_, context_.target, options, context_.cache(), diagnostics);
   if (!compiled) {
-    throw KernelError(fmt::format("cannot translate '{}'\n{}",
-                                  program_.module().functions[id_].name,
-                                  describe(program_.source(), diagnostics)));
+    std::ranges::copy(source.module().errors, std::back_inserter(diagnostics));
+    throw KernelError(
+        fmt::format("cannot translate '{}'\n{}", name_, describe(source.source(), diagnostics)));
   }
   const Manifest& manifest = compiled->manifest;
   vulkan::ComputeProgram::Layout layout{.pushConstantBytes = manifest.pushConstantBytes,
@@ -56,8 +56,19 @@ Kernel::Variant& Kernel::variant(Fit fit) {
   if (!manifest.bindings.empty()) layout.descriptors = context_.images().descriptors().layout();
   auto program =
       std::make_shared<vulkan::ComputeProgram>(context_.device(), compiled->spirv, layout);
-  return variants_[fit] = {std::move(compiled->manifest), std::move(compiled->glsl),
-                           std::move(program)};
+  std::string digest = digestOf({{reinterpret_cast<const char*>(compiled->spirv.data()),
+                                  sizeof(uint32_t) * compiled->spirv.size()}});
+  return variants_[key] = {std::move(compiled->manifest), std::move(compiled->glsl),
+                           std::move(program), std::move(digest)};
+}
+
+void Kernel::prepare(const Variant& variant, const vulkan::ComputeProgram::Constants& constants) {
+  const std::string key =
+      digestOf({variant.digest, context_.device().info().identity, fmt::format("{}", constants)});
+  const std::string stored = context_.cache().load(key).value_or("");
+  const std::string data = variant.program->prepare(constants, stored);
+  if (data.size() > std::max(stored.size(), sizeof(VkPipelineCacheHeaderVersionOne)))
+    context_.cache().store(key, data);
 }
 
 Kernel::Fit Kernel::fitOf(const LaunchShape& shape) const {
@@ -69,19 +80,28 @@ Kernel::Fit Kernel::fitOf(const LaunchShape& shape) const {
   return std::ranges::equal(shape.grid, most, std::less_equal{}) ? Fit::Whole : Fit::SplitGrid;
 }
 
-void Kernel::setHostValues(const Manifest& manifest, const Scratch& scratch, const Triple& start,
-                           const Triple& grid) {
+void Kernel::setHostValues(const Manifest& manifest, const Triple& start, const Triple& grid) {
   for (const auto& [which, offset, size] : manifest.hostValues) {
-    uint64_t value = 0;
-    const void* source = &value;
+    std::array<uint64_t, 3> values{};
+    uint64_t& value = values[0];
+    const void* source = values.data();
     switch (which) {
       case HostValue::Pool: value = context_.pool().address(); break;
       case HostValue::PoolLimit: value = context_.pool().limit(); break;
-      case HostValue::Variables: value = variables_; break;
+      case HostValue::Variables: value = module_.variables().pointer(manifest.addressSize); break;
       case HostValue::ImageTable: value = context_.images().address(); break;
       case HostValue::Status: value = context_.statusAddress(); break;
-      case HostValue::Spill: value = scratch.spill->pointer(64); break;
-      case HostValue::Parameters: value = scratch.parameters->pointer(64); break;
+      case HostValue::Spill: value = context_.scratch(Context::Use::Spill, 0).pointer(64); break;
+      case HostValue::Parameters:
+        value = context_.scratch(Context::Use::Parameters, 0).pointer(64);
+        break;
+      case HostValue::Zero: break;
+      case HostValue::Pinned: {
+        const Pool& pinned = context_.pinned();
+        values = {reinterpret_cast<uintptr_t>(pinned.buffer().mapped().data()), pinned.limit(),
+                  pinned.address()};
+        break;
+      }
       case HostValue::GridStart: source = start.data(); break;
       case HostValue::GridSize: source = grid.data(); break;
     }
@@ -97,10 +117,10 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
   }
   const Variant& chosen = variant(fitOf(shape));
   const Manifest& layout = chosen.manifest;
-  Scratch scratch;
+
   pushConstants_.resize(layout.pushConstantBytes);
   if (layout.needs(HostValue::Parameters)) {
-    scratch.parameters.emplace(context_.pool(), parameters.size()).write(0, parameters);
+    context_.scratch(Context::Use::Parameters, parameters.size()).write(0, parameters);
   } else {
     std::ranges::copy(parameters, pushConstants_.begin());
   }
@@ -119,16 +139,17 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
     blocks /= step[axis];
   }
   if (layout.needs(HostValue::Spill))
-    scratch.spill.emplace(context_.pool(), slabBytes * step[0] * step[1] * step[2]);
+    context_.scratch(Context::Use::Spill, slabBytes * step[0] * step[1] * step[2]);
 
   const vulkan::ComputeProgram::Constants constants = constantsFor(layout, shape);
+  if (!chosen.program->isPrepared(constants)) prepare(chosen, constants);
   VkDescriptorSet descriptors =
       layout.bindings.empty() ? VK_NULL_HANDLE : context_.images().descriptors().set();
   const auto [width, height, depth] = shape.grid;
   for (uint32_t z = 0; z < depth; z += step[2]) {
     for (uint32_t y = 0; y < height; y += step[1]) {
       for (uint32_t x = 0; x < width; x += step[0]) {
-        setHostValues(layout, scratch, {x, y, z}, shape.grid);
+        setHostValues(layout, {x, y, z}, shape.grid);
         chosen.program->dispatch(context_.queue(), constants, pushConstants_, descriptors,
                                  {std::min(step[0], width - x), std::min(step[1], height - y),
                                   std::min(step[2], depth - z)});

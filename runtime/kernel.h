@@ -10,19 +10,20 @@
 
 namespace ptxvk::runtime {
 
+class Module;
+
 /// A kernel on a device. A launch past the device's limits on grids or shared memory gets a
-/// translation of its own, on first use.
+/// translation of its own, on first use, and so does one after memory has been pinned.
 class Kernel {
  public:
-  /// `variables` is its module's block, as a pointer of that module. Throws `KernelError`, with the
-  /// diagnostics, if the kernel is refused.
-  Kernel(Context& context, const Program& program, ir::FunctionId id, uint64_t variables);
+  /// Throws `KernelError`, with the diagnostics, if the kernel is refused.
+  Kernel(Context& context, Module& module, std::string_view name);
   Kernel(const Kernel&) = delete;
   Kernel& operator=(const Kernel&) = delete;
   ~Kernel();
 
-  [[nodiscard]] const Manifest& manifest() const { return variants_.at(Fit::Whole).manifest; }
-  [[nodiscard]] const std::string& glsl() const { return variants_.at(Fit::Whole).glsl; }
+  [[nodiscard]] const Manifest& manifest() const { return first_->manifest; }
+  [[nodiscard]] const std::string& glsl() const { return first_->glsl; }
 
   /// Queues a launch. `parameters` are laid out as the manifest says. Throws `KernelError` for a
   /// shape past the limits of CUDA, the kernel or the device.
@@ -35,24 +36,26 @@ class Kernel {
     Manifest manifest;
     std::string glsl;
     std::shared_ptr<vulkan::ComputeProgram> program;
-  };
-  /// Device memory for one launch.
-  struct Scratch {
-    std::optional<Allocation> parameters;
-    std::optional<Allocation> spill;
+    /// Of its SPIR-V.
+    std::string digest;
   };
 
   Variant& variant(Fit fit);
   [[nodiscard]] Fit fitOf(const LaunchShape& shape) const;
-  void setHostValues(const Manifest& manifest, const Scratch& scratch, const Triple& start,
-                     const Triple& grid);
+  void prepare(const Variant& variant, const vulkan::ComputeProgram::Constants& constants);
+  void setHostValues(const Manifest& manifest, const Triple& start, const Triple& grid);
 
   Context& context_;
-  const Program& program_;
-  ir::FunctionId id_;
-  uint64_t variables_;
-  std::map<Fit, Variant> variants_;
+  Module& module_;
+  std::string name_;
+  /// By fit, and whether they reach pinned memory.
+  std::map<std::pair<Fit, bool>, Variant> variants_;
+  const Variant* first_;
   Bytes pushConstants_;
 };
+
+/// The specialization constants for a launch. One that the shader lacks stays 0, so that it causes
+/// no second pipeline.
+vulkan::ComputeProgram::Constants constantsFor(const Manifest& manifest, const LaunchShape& shape);
 
 }  // namespace ptxvk::runtime

@@ -9,23 +9,17 @@
 namespace ptxvk::runtime {
 
 Module::Module(Context& context, Program program)
-    : context_(context),
-      program_(std::move(program)),
-      variables_(context.pool(), program_.module().blockBytes, program_.module().blockAlignment) {
-  resetVariables();
-}
+    : context_(context), program_(std::move(program)) {}
 
 Kernel& Module::kernel(std::string_view name) {
   if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
-  return kernels_
-      .try_emplace(std::string(name), context_, program_, program_.kernelNamed(name),
-                   variables_.pointer(addressSize()))
-      .first->second;
+  return kernels_.try_emplace(std::string(name), context_, *this, name).first->second;
 }
 
-void Module::resetVariables() {
+Allocation& Module::variables() {
+  if (variables_) return *variables_;
   const ir::Module& module = program_.module();
-  variables_.clear();
+  variables_.emplace(context_.pool(), module.blockBytes, module.blockAlignment).clear();
   for (const ir::Variable& variable : module.variables) {
     if (!variable.isInModuleBlock()) continue;
     Bytes value = variable.initial;
@@ -36,12 +30,13 @@ void Module::resetVariables() {
       }
       const ir::Variable& target = module.variables[relocation.target.id];
       const bool isPointer = relocation.isGeneric || target.space == ir::Space::Global;
-      relocation.write((isPointer ? variables_.pointer(addressSize()) : 0) + target.offset +
+      relocation.write((isPointer ? variables_->pointer(addressSize()) : 0) + target.offset +
                            relocation.target.value,
                        value);
     }
-    variables_.write(variable.offset, value);
+    variables_->write(variable.offset, value);
   }
+  return *variables_;
 }
 
 const ir::Variable* Module::findVariable(std::string_view name) const {
@@ -61,7 +56,7 @@ void Module::writeVariable(std::string_view name, std::span<const uint8_t> bytes
     throw KernelError(fmt::format("'{}' holds {} bytes, and its value has {}", name,
                                   variable->size(), bytes.size()));
   }
-  variables_.write(variable->offset, bytes);
+  variables().write(variable->offset, bytes);
 }
 
 }  // namespace ptxvk::runtime

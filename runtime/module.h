@@ -6,18 +6,22 @@
 
 namespace ptxvk::runtime {
 
-/// A program loaded into a context, with its variables in the pool.
+/// A program loaded into a context. It is parsed, and its variables take room in the pool, only
+/// when something needs them.
 class Module {
  public:
   Module(Context& context, Program program);
 
+  [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] uint32_t addressSize() const { return program_.module().addressSize; }
 
   /// Translates it on first use. Throws `KernelError`, with the diagnostics, if it is refused.
   Kernel& kernel(std::string_view name);
 
+  /// The block of all its global and constant variables.
+  Allocation& variables();
   /// Gives every variable its initial value, and unbinds every reference.
-  void resetVariables();
+  void resetVariables() { variables_.reset(); }
   /// The global or constant variable, or the texture or surface reference, of that name, or null.
   [[nodiscard]] const ir::Variable* findVariable(std::string_view name) const;
   /// Writes the start of a variable. The value of a reference is a 64-bit handle.
@@ -26,7 +30,7 @@ class Module {
  private:
   Context& context_;
   Program program_;
-  Allocation variables_;
+  std::optional<Allocation> variables_;
   std::map<std::string, Kernel, std::less<>> kernels_;
 };
 

@@ -15,6 +15,9 @@ struct Options {
   std::optional<Target> profile;
   TranslationOptions translation;
   uint64_t poolBytes = uint64_t{512} << 20;
+  /// Host memory that kernels can reach, which is taken when first needed.
+  uint64_t pinnedBytes = uint64_t{256} << 20;
+  bool usesCache = true;
   /// Where the text of `vprintf` goes.
   std::FILE* output = stdout;
 };

@@ -17,29 +17,48 @@ namespace {
 constexpr uint64_t kPageBytes = 65536;
 constexpr uint64_t kSmallestPool = 1 << 20;
 
-uint64_t checkedSize(const vulkan::DeviceInfo& device, uint64_t size) {
-  const uint64_t largest = std::min(passes::kLargestPool, device.largestAllocation);
-  if (size < kSmallestPool || size > largest) {
-    throw InputError(
-        fmt::format("the pool size must be from {} to {} MiB on this device, not {} bytes",
-                    kSmallestPool >> 20, largest >> 20, size));
+/// Leaves a quarter of the device's memory for images and the driver.
+uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size) {
+  if (size < kSmallestPool || size > passes::kLargestPool) {
+    throw InputError(fmt::format("the pool size must be from {} to {} MiB, not {} bytes",
+                                 kSmallestPool >> 20, passes::kLargestPool >> 20, size));
   }
-  return size / kPageBytes * kPageBytes;
+  return std::min({size, device.largestAllocation, device.memoryBytes / 4 * 3});
 }
 
 }  // namespace
 
-Pool::Pool(vulkan::Queue& queue, uint64_t size)
-    : queue_(queue),
-      size_(checkedSize(queue.device().info(), size)),
-      buffer_(queue.device(), size_, vulkan::Memory::Device) {
-  queue.clear(buffer_, 0, kPageBytes);
-  queue.clear(buffer_, limit(), kPageBytes);
+Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
+    : queue_(queue), size_(fittingSize(queue.device().info(), size)) {
+  while (buffer_ == nullptr) {
+    size_ -= size_ % kPageBytes;
+    try {
+      buffer_ = std::make_unique<vulkan::Buffer>(queue.device(), size_, memory);
+    } catch (const vulkan::OutOfMemory&) {
+      size_ -= size_ / 4;
+      if (size_ < kSmallestPool) throw;
+    }
+  }
+  isCutDown_ = size_ + kPageBytes <= size;
+  queue.fill({*buffer_}, kPageBytes);
+  queue.fill({*buffer_, limit()}, kPageBytes);
   const VmaVirtualBlockCreateInfo info{.size = size_ - 2 * kPageBytes};
   vulkan::check(vmaCreateVirtualBlock(&info, &free_), "manage the pool");
 }
 
 Pool::~Pool() { vmaDestroyVirtualBlock(free_); }
+
+Bytes Pool::read(uint64_t offset, uint64_t size) {
+  Bytes bytes(size);
+  queue_.read({*buffer_, offset}, bytes);
+  return bytes;
+}
+
+uint64_t Pool::unusedBytes() const {
+  VmaStatistics statistics{};
+  vmaGetVirtualBlockStatistics(free_, &statistics);
+  return statistics.blockBytes - statistics.allocationBytes;
+}
 
 uint32_t Pool::limit() const { return static_cast<uint32_t>(size_ - kPageBytes); }
 
@@ -48,9 +67,9 @@ Allocation::Allocation(Pool& pool, uint64_t size, uint32_t alignment) : pool_(po
                                             .alignment = std::max(alignment, 256U)};
   VmaVirtualAllocation handle{};
   if (size > pool.size_ || vmaVirtualAllocate(pool.free_, &info, &handle, &offset_) != VK_SUCCESS) {
-    throw KernelError(
-        fmt::format("the pool of {} MiB has no room for {} more bytes; raise --pool-size",
-                    pool.size_ >> 20, size));
+    throw PoolError(fmt::format(
+        "the pool of {} MiB has no room for {} more bytes; {}", pool.size_ >> 20, size,
+        pool.isCutDown_ ? "the device has room for no larger one" : "raise --pool-size"));
   }
   handle_ = std::bit_cast<uint64_t>(handle);
   offset_ += kPageBytes;
@@ -69,10 +88,12 @@ void Allocation::write(uint64_t offset, std::span<const uint8_t> bytes) {
     throw KernelError(
         fmt::format("cannot write {} bytes at offset {} of {}", bytes.size(), offset, size_));
   }
-  pool_.queue_.write(pool_.buffer_, offset_ + offset, bytes);
+  pool_.queue_.write(region() + offset, bytes);
 }
 
-void Allocation::clear() { pool_.queue_.clear(pool_.buffer_, offset_, ir::alignUp(size_, 4)); }
+void Allocation::clear() { pool_.queue_.fill(region(), ir::alignUp(size_, 4)); }
+
+vulkan::Region Allocation::region() const { return {pool_.buffer(), offset_}; }
 
 Bytes Allocation::read() const { return pool_.read(offset_, size_); }
 

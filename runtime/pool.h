@@ -23,6 +23,8 @@ class Allocation {
   /// Its start as a module of that address size sees it: a pool offset or a device address.
   [[nodiscard]] uint64_t pointer(uint32_t addressSize) const;
 
+  [[nodiscard]] vulkan::Region region() const;
+
   void write(uint64_t offset, std::span<const uint8_t> bytes);
   void clear();
   /// Waits.
@@ -40,24 +42,28 @@ class Allocation {
 /// handed out, so that no pointer is null, and its last takes the accesses that are out of range.
 class Pool {
  public:
-  Pool(vulkan::Queue& queue, uint64_t size);
+  /// It is smaller than `size` if the device has no room for that.
+  Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory = vulkan::Memory::Device);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  [[nodiscard]] uint64_t address() const { return buffer_.address(); }
+  [[nodiscard]] uint64_t address() const { return buffer_->address(); }
+  [[nodiscard]] const vulkan::Buffer& buffer() const { return *buffer_; }
   [[nodiscard]] uint64_t size() const { return size_; }
   /// The offset that stray pointers are clamped to.
   [[nodiscard]] uint32_t limit() const;
   /// Waits.
-  Bytes read(uint64_t offset, uint64_t size) { return queue_.read(buffer_, offset, size); }
+  Bytes read(uint64_t offset, uint64_t size);
+  [[nodiscard]] uint64_t unusedBytes() const;
 
  private:
   friend class Allocation;
 
   vulkan::Queue& queue_;
   uint64_t size_;
-  vulkan::Buffer buffer_;
+  bool isCutDown_ = false;
+  std::unique_ptr<vulkan::Buffer> buffer_;
   VmaVirtualBlock free_ = nullptr;
 };
 

@@ -2,14 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <nlohmann/json.hpp>
 #include <random>
 
+#include "runtime/cache.h"
 #include "runtime/files.h"
 #include "shaders/sources.h"
 #include "translator/glsl/float_modes.h"
+#include "translator/target_json.h"
 #include "vulkan/pipeline.h"
 
 namespace ptxvk::runtime {
@@ -17,11 +21,15 @@ namespace {
 
 constexpr uint32_t kGroups = 32;
 constexpr uint32_t kSamples = kGroups * 64;
+/// The first samples are pairs of zeros, infinities and NaN, and the next have subnormals.
+constexpr size_t kSpecialsEnd = 25;
+constexpr size_t kSubnormalsEnd = 256;
 
 template <typename Real>
 struct Sample {
   Real a, b, c;
-  Real fused, quotient, root;
+  Real fused, quotient, root, sum, product;
+  std::array<Real, 5> simplifiable;
 };
 
 /// Half of them span all exponents, where a division by reciprocal overflows or underflows.
@@ -40,7 +48,45 @@ std::vector<Sample<Real>> makeSamples() {
     samples[i] = {number(exponents), number(exponents)};
     samples[i].c = -(samples[i].a * samples[i].b);
   }
+  using Limits = std::numeric_limits<Real>;
+  constexpr Real kSpecials[] = {0, -Real{0}, 1, Limits::infinity(), Limits::quiet_NaN()};
+  for (size_t i = 0; i < kSpecialsEnd; ++i) samples[i] = {kSpecials[i % 5], kSpecials[i / 5], 1};
+  const auto tiny = [&] { return number(4) * (Limits::min() / 64); };
+  for (size_t i = kSpecialsEnd; i < kSubnormalsEnd; ++i)
+    samples[i] = {tiny(), i % 2 == 0 ? tiny() : number(4), tiny()};
   return samples;
+}
+
+template <typename Real>
+bool isSame(Real found, Real right) {
+  return std::isnan(right) ? std::isnan(found)
+                           : found == right && std::signbit(found) == std::signbit(right);
+}
+
+template <typename Real>
+FloatBehaviour judge(std::span<const Sample<Real>> samples) {
+  const auto agrees = [](Real found, Real right) {
+    return found == right || !std::isnormal(right);
+  };
+  FloatBehaviour is{true, true, true, true, true};
+  for (const Sample<Real>& s : samples.subspan(kSubnormalsEnd)) {
+    is.fusesFma &= !std::isnormal(s.c) || agrees(s.fused, std::fma(s.a, s.b, s.c));
+    is.roundsDivision &= agrees(s.quotient, s.a / s.b);
+    is.roundsSqrt &= agrees(s.root, std::sqrt(s.a));
+  }
+  for (const Sample<Real>& s : samples.first(kSpecialsEnd)) {
+    constexpr Real zero = 0;
+    const std::array<Real, 5> right{s.a + zero, zero - s.a, s.a * zero, s.a + -s.a,
+                                    s.a < s.b ? s.a : s.b};
+    is.keepsSpecials &= std::ranges::equal(s.simplifiable, right, isSame<Real>);
+  }
+  for (const Sample<Real>& s : samples.subspan(kSpecialsEnd, kSubnormalsEnd - kSpecialsEnd)) {
+    is.keepsSubnormals &= isSame(s.sum, s.a + s.b) && isSame(s.product, s.a * s.b) &&
+                          (!is.fusesFma || isSame(s.fused, std::fma(s.a, s.b, s.c))) &&
+                          (!is.roundsDivision || isSame(s.quotient, s.a / s.b)) &&
+                          (!is.roundsSqrt || isSame(s.root, std::sqrt(s.a)));
+  }
+  return is;
 }
 
 template <typename Real>
@@ -51,7 +97,7 @@ FloatBehaviour probe(vulkan::Queue& queue, const Target& target, std::string_vie
       shaders::probeSource());
   std::vector<Sample<Real>> samples = makeSamples<Real>();
   const std::span<const uint8_t> bytes = bytesOf<Sample<Real>>(samples);
-  const vulkan::Buffer buffer(queue.device(), bytes.size(), vulkan::Memory::Readback);
+  const vulkan::Buffer buffer(queue.device(), bytes.size(), vulkan::Memory::Shared);
   std::memcpy(buffer.mapped().data(), bytes.data(), bytes.size());
   const uint64_t address = buffer.address();
   vulkan::ComputeProgram program(
@@ -60,23 +106,24 @@ FloatBehaviour probe(vulkan::Queue& queue, const Target& target, std::string_vie
   queue.finish();
   std::memcpy(samples.data(), buffer.mapped().data(), bytes.size());
 
-  const auto agrees = [](Real found, Real right) {
-    return found == right || !std::isnormal(right);
-  };
-  FloatBehaviour behaviour{true, true, true};
-  for (const auto& [a, b, c, fused, quotient, root] : samples) {
-    behaviour.fusesFma &= !std::isnormal(c) || agrees(fused, std::fma(a, b, c));
-    behaviour.roundsDivision &= agrees(quotient, a / b);
-    behaviour.roundsSqrt &= agrees(root, std::sqrt(a));
-  }
-  return behaviour;
+  return judge<Real>(samples);
 }
 
 }  // namespace
 
-void probeFloats(vulkan::Queue& queue, Target& target) {
+void probeFloats(vulkan::Queue& queue, const Cache& cache, Target& target) {
+  const std::string key =
+      digestOf({"probe", queue.device().info().identity, toJson(target).dump()});
+  if (const std::optional<std::string> entry = cache.load(key)) {
+    target = targetFromJson(nlohmann::ordered_json::parse(*entry));
+    return;
+  }
   target.f32 = probe<float>(queue, target, "float");
   if (target.has(Feature::Float64)) target.f64 = probe<double>(queue, target, "double");
+  // With no float control, a compiler that spared the probe may still simplify something else.
+  target.f32.keepsSpecials &= target.has(Feature::PreserveSpecials32);
+  target.f64.keepsSpecials &= target.has(Feature::PreserveSpecials64);
+  cache.store(key, toJson(target).dump());
 }
 
 }  // namespace ptxvk::runtime

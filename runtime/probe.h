@@ -8,7 +8,10 @@ class Queue;
 
 namespace ptxvk::runtime {
 
-/// Runs a small shader to fill in the target's float behaviour, which Vulkan does not report.
-void probeFloats(vulkan::Queue& queue, Target& target);
+class Cache;
+
+/// Fills in the target's float behaviour, which Vulkan does not report. A small shader finds it
+/// out, once for each driver.
+void probeFloats(vulkan::Queue& queue, const Cache& cache, Target& target);
 
 }  // namespace ptxvk::runtime

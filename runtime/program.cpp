@@ -3,24 +3,85 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
 #include "runtime/error.h"
 #include "translator/parser/parser.h"
+#include "translator/target_json.h"
+#include "translator/translate.h"
 #include "vulkan/error.h"
+#include "vulkan/validation.h"
 
 namespace ptxvk::runtime {
 
-Program::Program(SourceFile source)
-    : source_(std::move(source)), module_(parser::parse(source_.text)) {
-  if (module_.functions.empty() && !module_.errors.empty()) {
-    throw InputError(
-        fmt::format("cannot use {}\n{}", source_.name, describe(source_, module_.errors)));
+namespace {
+
+/// The manifest, the GLSL and the SPIR-V, with a NUL after each text.
+std::string serialize(const CompiledKernel& kernel) {
+  std::string entry = toJson(kernel.manifest) + '\0' + kernel.glsl + '\0';
+  return entry.append(reinterpret_cast<const char*>(kernel.spirv.data()),
+                      sizeof(uint32_t) * kernel.spirv.size());
+}
+
+CompiledKernel deserialize(std::string_view entry) {
+  const size_t glslAt = entry.find('\0') + 1;
+  const size_t spirvAt = entry.find('\0', glslAt) + 1;
+  CompiledKernel kernel{&entry[glslAt], vulkan::Spirv((entry.size() - spirvAt) / sizeof(uint32_t)),
+                        manifestFromJson(entry.data())};
+  std::memcpy(kernel.spirv.data(), &entry[spirvAt], entry.size() - spirvAt);
+  return kernel;
+}
+
+std::string spell(const TranslationOptions& options) {
+  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned] = options;
+  return fmt::format("{} {} {} {} {}", nameOf(math), stackBytes, splitsGrid, spillsShared,
+                     reachesPinned);
+}
+
+}  // namespace
+
+struct Program::State {
+  SourceFile source;
+  std::string digest;
+  std::vector<std::string_view> kernelNames;
+  std::once_flag isParsed;
+  ir::Module module;
+};
+
+Program::Program(SourceFile source) : state_(std::make_unique<State>()) {
+  if (const Diagnostics errors = parser::checkHeader(source.text); !errors.empty()) {
+    throw InputError(fmt::format("cannot use {}\n{}", source.name, describe(source, errors)));
   }
+  state_->source = std::move(source);
+  state_->digest = digestOf({state_->source.text});
+  state_->kernelNames = parser::scanKernelNames(state_->source.text);
+}
+
+Program::Program(Program&& other) noexcept = default;
+Program::~Program() = default;
+
+const SourceFile& Program::source() const { return state_->source; }
+
+const ir::Module& Program::module() const {
+  std::call_once(state_->isParsed, [&] { state_->module = parser::parse(state_->source.text); });
+  return state_->module;
+}
+
+const std::vector<std::string_view>& Program::declaredKernels() const {
+  return state_->kernelNames;
+}
+
+bool Program::hasKernel(std::string_view name) const {
+  return std::ranges::count(state_->kernelNames, name) != 0;
 }
 
 std::vector<ir::FunctionId> Program::kernels() const {
   std::vector<ir::FunctionId> ids;
-  for (ir::FunctionId id = 0; id < module_.functions.size(); ++id) {
-    const ir::Function& function = module_.functions[id];
+  for (ir::FunctionId id = 0; id < module().functions.size(); ++id) {
+    const ir::Function& function = module().functions[id];
     if (function.isKernel && (!function.blocks.empty() || !function.errors.empty()))
       ids.push_back(id);
   }
@@ -31,32 +92,40 @@ ir::FunctionId Program::kernelNamed(std::string_view name) const {
   constexpr size_t kMostListed = 10;
   std::vector<std::string_view> names;
   for (const ir::FunctionId id : kernels()) {
-    if (module_.functions[id].name == name) return id;
+    if (module().functions[id].name == name) return id;
     if (names.size() <= kMostListed)
-      names.push_back(names.size() < kMostListed ? std::string_view(module_.functions[id].name)
+      names.push_back(names.size() < kMostListed ? std::string_view(module().functions[id].name)
                                                  : "...");
   }
   if (names.empty()) names.emplace_back("none");
-  throw KernelError(fmt::format("{} has no kernel '{}'; it has {}\n{}", source_.name, name,
-                                fmt::join(names, ", "), describe(source_, module_.errors)));
+  throw KernelError(fmt::format("{} has no kernel '{}'; it has {}\n{}", source().name, name,
+                                fmt::join(names, ", "), describe(source(), module().errors)));
 }
 
-std::optional<CompiledKernel> Program::compile(ir::FunctionId kernel, const Target& target,
+std::optional<CompiledKernel> Program::compile(std::string_view kernel, const Target& target,
                                                const TranslationOptions& options,
-                                               Diagnostics& diagnostics) const {
+                                               const Cache& cache, Diagnostics& diagnostics) const {
+  // An entry that was never validated must not pass for one that was.
+  const std::string key =
+      digestOf({state_->digest, kernel, toJson(target).dump(), std::to_string(target.warpSize),
+                spell(options), vulkan::isValidationRequested() ? "validated" : ""});
+  if (const std::optional<std::string> entry = cache.load(key)) return deserialize(*entry);
+
+  const ir::FunctionId id = kernelNamed(kernel);
   std::optional<TranslatedKernel> translated =
-      translateKernel(module_, kernel, target, options, diagnostics);
+      translateKernel(module(), id, target, options, diagnostics);
   if (!translated) return std::nullopt;
+  CompiledKernel compiled{std::move(translated->glsl), {}, std::move(translated->manifest)};
   try {
-    vulkan::Spirv spirv = vulkan::compileGlsl(translated->glsl, options.math == MathMode::Fast
-                                                                    ? vulkan::Rounding::Loose
-                                                                    : vulkan::Rounding::Kept);
-    return CompiledKernel{std::move(translated->glsl), std::move(spirv),
-                          std::move(translated->manifest)};
+    compiled.spirv =
+        vulkan::compileGlsl(compiled.glsl, options.math == MathMode::Fast ? vulkan::Rounding::Loose
+                                                                          : vulkan::Rounding::Kept);
   } catch (const vulkan::Error& error) {
-    diagnostics.push_back({module_.functions[kernel].location, error.what()});
+    diagnostics.push_back({module().functions[id].location, error.what()});
     return std::nullopt;
   }
+  if (!cache.folder().empty()) cache.store(key, serialize(compiled));
+  return compiled;
 }
 
 }  // namespace ptxvk::runtime

@@ -1,9 +1,13 @@
 #pragma once
 
-#include <string_view>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "runtime/cache.h"
 #include "translator/ir/module.h"
-#include "translator/translate.h"
+#include "translator/manifest.h"
 #include "vulkan/compiler.h"
 
 namespace ptxvk::runtime {
@@ -14,29 +18,36 @@ struct CompiledKernel {
   Manifest manifest;
 };
 
-/// A parsed module and its text. It needs no device, and threads may share it.
+/// A module's text, which is parsed when first needed. It needs no device, and threads may share
+/// it.
 class Program {
  public:
   /// Throws `InputError` if the text is not PTX at all. Other errors wait for the kernels that
   /// they affect.
   explicit Program(SourceFile source);
+  Program(Program&& other) noexcept;
+  ~Program();
 
-  [[nodiscard]] const SourceFile& source() const { return source_; }
-  [[nodiscard]] const ir::Module& module() const { return module_; }
+  [[nodiscard]] const SourceFile& source() const;
+  [[nodiscard]] const ir::Module& module() const;
+  /// These two need no parse.
+  [[nodiscard]] const std::vector<std::string_view>& declaredKernels() const;
+  [[nodiscard]] bool hasKernel(std::string_view name) const;
 
   /// The kernels that it defines, or tries to.
   [[nodiscard]] std::vector<ir::FunctionId> kernels() const;
   /// Throws `KernelError` if there is none of that name.
   [[nodiscard]] ir::FunctionId kernelNamed(std::string_view name) const;
 
-  /// Returns nothing, and says why in `diagnostics`, for a kernel that is refused.
-  std::optional<CompiledKernel> compile(ir::FunctionId kernel, const Target& target,
-                                        const TranslationOptions& options,
+  /// Returns nothing, and says why in `diagnostics`, for a kernel that is refused. One that is in
+  /// the cache needs no parse.
+  std::optional<CompiledKernel> compile(std::string_view kernel, const Target& target,
+                                        const TranslationOptions& options, const Cache& cache,
                                         Diagnostics& diagnostics) const;
 
  private:
-  SourceFile source_;
-  ir::Module module_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace ptxvk::runtime

@@ -87,9 +87,12 @@ std::string textOf(const Message& message, PoolReader& reader) {
 }  // namespace
 
 Status::Status(const vulkan::Device& device)
-    : buffer_(device, sizeof(Header) + (kCapacity + 1) * sizeof(Message),
-              vulkan::Memory::Readback) {
+    : buffer_(device, sizeof(Header) + (kCapacity + 1) * sizeof(Message), vulkan::Memory::Shared) {
   std::memset(buffer_.mapped().data(), 0, sizeof(Header));
+}
+
+bool Status::hasNews() const {
+  return *reinterpret_cast<const volatile uint64_t*>(buffer_.mapped().data()) != 0;
 }
 
 std::string Status::collect(Pool& pool, const Printer& print) {

@@ -16,6 +16,9 @@ class Status {
 
   [[nodiscard]] uint64_t address() const { return buffer_.address(); }
 
+  /// Whether a kernel has reported anything. Work may be running.
+  [[nodiscard]] bool hasNews() const;
+
   /// Prints the messages and clears everything. Returns what went wrong, or an empty string. No
   /// work may be running.
   std::string collect(Pool& pool, const Printer& print);

@@ -27,9 +27,13 @@ class Image : public HandleOwner {
  public:
   Image(ImageTable& table, TexelFormat format, Extent extent);
 
-  void write(std::span<const uint8_t> texels) { entry_->image->write(texels); }
+  [[nodiscard]] TexelFormat format() const { return format_; }
+  [[nodiscard]] Extent extent() const { return extent_; }
+  [[nodiscard]] vulkan::Image& storage() const { return *entry_->image; }
+
+  void write(std::span<const uint8_t> texels) const { storage().write(storage().whole(), texels); }
   /// Waits.
-  [[nodiscard]] Bytes read() const { return entry_->image->read(); }
+  [[nodiscard]] Bytes read() const { return storage().read(storage().whole()); }
 
  private:
   friend class Texture;

@@ -21,6 +21,9 @@ RealT ptxFlushFxx(RealT x) {
   return WordBitsToReal(mix(bits, bits & ptxSignFxx, (bits & ptxInfinityFxx) == 0u));
 }
 
+// The same number, but one that the compiler cannot reason about.
+RealT ptxOpaqueFxx(RealT x) { return WordBitsToReal(RealBitsToWord(x) ^ WordT(ptxZero)); }
+
 RealT ptxAbsFxx(RealT x) { return WordBitsToReal(ptxMagnitudeFxx(x)); }
 
 RealT ptxNegateFxx(RealT x) { return WordBitsToReal(RealBitsToWord(x) ^ ptxSignFxx); }
@@ -35,10 +38,10 @@ SignedWord ptxOrderFxx(RealT x) {
   return RealBitsToWord(x) >= ptxSignFxx ? -magnitude : magnitude;
 }
 
-// Negative numbers and NaN both lie above infinity, as bits.
+// Negative numbers and NaN both lie above infinity, as bits. 1 is infinity less its top bit.
 RealT ptxSaturateFxx(RealT x) {
   WordT bits = RealBitsToWord(x);
-  return WordBitsToReal(bits > ptxInfinityFxx ? WordT(0) : min(bits, RealBitsToWord(RealT(1))));
+  return WordBitsToReal(bits > ptxInfinityFxx ? WordT(0) : min(bits, ptxInfinityFxx >> 1 & ptxInfinityFxx));
 }
 
 // NMin and NMax, which return the other operand for a NaN.

@@ -10,6 +10,17 @@ uint ptxLocalWord(uint offset) { return min(offset >> 2, ptxLocalWords - 1u); }
 // The same for a device address, where a stray one would reach the host's own memory.
 uint64_t ptxKeepInPool(uint64_t address) { return ptxPool + min(address - ptxPool, uint64_t(ptxPoolLimit)); }
 
+// Pinned memory has the host's address in a program's data, and another on the device.
+bool ptxIsPinned(uint64_t address) { return address - ptxPinned[0] < ptxPinned[1]; }
+
+uint64_t ptxRelocate(uint64_t address) {
+  return mix(address, address - ptxPinned[0] + ptxPinned[2], ptxIsPinned(address));
+}
+
+uint64_t ptxKeepInPoolOrPinned(uint64_t address) {
+  return mix(ptxKeepInPool(address), ptxRelocate(address), ptxIsPinned(address));
+}
+
 // Shared memory that the device has no room for: one slab for each workgroup of the dispatch.
 uint64_t ptxInSpill(uint offset) {
   uint block = gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);

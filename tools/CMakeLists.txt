@@ -1,20 +1,26 @@
 ptxvk_add_library(ptxvk_tools
+  cli/cache.cpp
   cli/console.cpp
   cli/devices.cpp
+  cli/doctor.cpp
   cli/extract.cpp
   cli/inputs.cpp
   cli/inspect.cpp
   cli/suites.cpp
+  cli/targets.cpp
   cli/translate.cpp
   cli/widen.cpp
   compare/difference.cpp
-  compare/reports.cpp)
+  compare/reports.cpp
+  doctor/abilities.cpp
+  doctor/self_test.cpp)
+target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
   PUBLIC ptxvk_runtime
   PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
 add_executable(ptxvk cli/main.cpp)
-target_compile_definitions(ptxvk PRIVATE PTXVK_VERSION="${PROJECT_VERSION}")
+
 target_link_libraries(ptxvk PRIVATE ptxvk_tools CLI11::CLI11)
 
 find_package(PNG)

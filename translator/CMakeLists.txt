@@ -69,9 +69,11 @@ ptxvk_add_library(ptxvk_translator
   passes/split_webs.cpp
   passes/synchronize_warps.cpp
   passes/widen_addresses.cpp
+  profiles.cpp
   structure/regions.cpp
   structure/structurize.cpp
   target.cpp
+  target_json.cpp
   translate.cpp)
 target_link_libraries(ptxvk_translator
   PUBLIC fmt::fmt

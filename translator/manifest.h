@@ -21,6 +21,8 @@ enum class HostValue : uint8_t {
   GridStart,   ///< The first block of this dispatch, in three words.
   GridSize,    ///< The whole grid, in three words.
   Parameters,  ///< The device address of the parameters, when push constants cannot hold them.
+  Zero,    ///< 0, in one word. No compiler can know that, and so none simplifies what it touches.
+  Pinned,  ///< The host address, size and device address of pinned memory, in 64 bits each.
 };
 
 /// The enumerators are the constants' ids.
@@ -84,5 +86,7 @@ struct Manifest {
 };
 
 std::string toJson(const Manifest& manifest);
+/// Reads back what this version's `toJson` wrote.
+Manifest manifestFromJson(std::string_view text);
 
 }  // namespace ptxvk

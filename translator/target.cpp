@@ -3,46 +3,6 @@
 #include <algorithm>
 
 namespace ptxvk {
-namespace {
-
-using enum Feature;
-
-constexpr FloatBehaviour kIeee{.fusesFma = true, .roundsDivision = true, .roundsSqrt = true};
-constexpr FloatBehaviour kFusedOnly{.fusesFma = true};
-
-struct Profile {
-  std::string_view name;
-  Target target;
-};
-
-std::vector<Profile> profiles() {
-  const FeatureSet notEverywhere{SharedInt64Atomics, BufferFloatAdd, SharedFloatAdd,
-                                 MaximalReconvergence, Clock};
-  return {
-      {"portable",
-       {.features = allFeatures() - notEverywhere,
-        .sharedBytes = 48 << 10,
-        .pushConstantBytes = 128,
-        .f32 = kFusedOnly,
-        .f64 = kFusedOnly}},
-      {"nvidia",
-       {.features = allFeatures(),
-        .sharedBytes = 48 << 10,
-        .pushConstantBytes = 256,
-        .f32 = kFusedOnly,
-        .f64 = kIeee}},
-      {"lavapipe",
-       {.features = allFeatures(),
-        .subgroupSize = 8,
-        .sharedBytes = 32 << 10,
-        .pushConstantBytes = 256,
-        .f32 = kIeee,
-        .f64 = kIeee,
-        .runsOnHost = true}},
-  };
-}
-
-}  // namespace
 
 std::string_view nameOf(Feature feature) {
   constexpr std::string_view kNames[] = {
@@ -53,9 +13,18 @@ std::string_view nameOf(Feature feature) {
   return kNames[static_cast<size_t>(feature)];
 }
 
+std::optional<Feature> featureNamed(std::string_view name) {
+  std::optional<Feature> found;
+  allFeatures().forEach([&](Feature feature) {
+    if (nameOf(feature) == name) found = feature;
+  });
+  return found;
+}
+
 FeatureSet allFeatures() {
   FeatureSet all;
-  for (size_t i = 0; i < static_cast<size_t>(Count); ++i) all.insert(static_cast<Feature>(i));
+  for (size_t i = 0; i < static_cast<size_t>(Feature::Count); ++i)
+    all.insert(static_cast<Feature>(i));
   return all;
 }
 
@@ -63,19 +32,6 @@ void Target::restrictTo(const Target& profile) {
   features = features & profile.features;
   sharedBytes = std::min(sharedBytes, profile.sharedBytes);
   pushConstantBytes = std::min(pushConstantBytes, profile.pushConstantBytes);
-}
-
-std::vector<std::string_view> profileNames() {
-  std::vector<std::string_view> names;
-  for (const Profile& profile : profiles()) names.push_back(profile.name);
-  return names;
-}
-
-std::optional<Target> profileNamed(std::string_view name) {
-  for (const Profile& profile : profiles()) {
-    if (profile.name == name) return profile.target;
-  }
-  return std::nullopt;
 }
 
 std::string_view nameOf(MathMode mode) {

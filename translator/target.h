@@ -53,6 +53,7 @@ enum class Feature : uint8_t {
 using FeatureSet = ir::EnumSet<Feature>;
 
 std::string_view nameOf(Feature feature);
+std::optional<Feature> featureNamed(std::string_view name);
 FeatureSet allFeatures();
 
 /// What Vulkan leaves open about one float width. Where one is false, the shader makes up for it.
@@ -60,6 +61,9 @@ struct FloatBehaviour {
   bool fusesFma = false;
   bool roundsDivision = false;
   bool roundsSqrt = false;
+  /// The compiler does not simplify `x + 0`, `x * 0`, `x - x` and the like.
+  bool keepsSpecials = false;
+  bool keepsSubnormals = false;
 };
 
 /// All that the translator knows of a device.
@@ -81,6 +85,7 @@ struct Target {
   void restrictTo(const Target& profile);
 };
 
+/// Defined in profiles.cpp.
 std::vector<std::string_view> profileNames();
 std::optional<Target> profileNamed(std::string_view name);
 
@@ -96,8 +101,11 @@ struct TranslationOptions {
   /// A dispatch may be only part of the grid, and the host says which.
   bool splitsGrid = false;
   /// Shared memory lives in device memory. This implies `splitsGrid`, and is turned on when the
-  /// kernel's static shared memory alone is too much.
+  /// kernel's static shared memory alone is too much, or needs atomics that the target lacks there.
   bool spillsShared = false;
+  /// 64-bit pointers may point to the host's pinned memory, and are then moved to its device
+  /// address.
+  bool reachesPinned = false;
 };
 
 }  // namespace ptxvk

@@ -11,6 +11,7 @@ ptxvk_add_library(ptxvk_vulkan
   keep_rounding.cpp
   pipeline.cpp
   queue.cpp
+  timestamps.cpp
   validation.cpp
   vma.cpp)
 

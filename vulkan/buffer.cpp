@@ -19,7 +19,9 @@ Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(dev
   if (memory != Memory::Device) {
     request = {.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,
                .usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST,
-               .requiredFlags = VK_MEMORY_PROPERTY_HOST_COHERENT_BIT};
+               .requiredFlags = memory == Memory::Shared
+                                    ? VkMemoryPropertyFlags{VK_MEMORY_PROPERTY_HOST_COHERENT_BIT}
+                                    : 0};
     request.flags |= memory == Memory::Upload
                          ? VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT
                          : VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT;
@@ -32,6 +34,14 @@ Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(dev
   const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = buffer_};
   address_ = device.table().vkGetBufferDeviceAddress(device.get(), &query);
+}
+
+void Buffer::flush() const {
+  check(vmaFlushAllocation(device_.allocator(), allocation_, 0, VK_WHOLE_SIZE), "flush an upload");
+}
+
+void Buffer::invalidate(uint64_t size) const {
+  check(vmaInvalidateAllocation(device_.allocator(), allocation_, 0, size), "read results");
 }
 
 Buffer::~Buffer() { vmaDestroyBuffer(device_.allocator(), buffer_, allocation_); }

@@ -7,9 +7,18 @@
 
 namespace ptxvk::vulkan {
 
-enum class Memory : uint8_t { Device, Upload, Readback };
+enum class Memory : uint8_t {
+  /// Never mapped.
+  Device,
+  /// Mapped; needs `flush` after the host writes.
+  Upload,
+  /// Mapped; needs `invalidate` before the host reads.
+  Readback,
+  /// Mapped and coherent, which every device offers.
+  Shared,
+};
 
-/// A buffer with a device address. One for upload or readback is also mapped, and coherent.
+/// A buffer with a device address.
 class Buffer {
  public:
   Buffer(const Device& device, uint64_t size, Memory memory);
@@ -20,6 +29,9 @@ class Buffer {
   [[nodiscard]] VkBuffer get() const { return buffer_; }
   [[nodiscard]] uint64_t address() const { return address_; }
   [[nodiscard]] std::span<uint8_t> mapped() const { return mapped_; }
+
+  void flush() const;
+  void invalidate(uint64_t size) const;
 
  private:
   const Device& device_;

@@ -1,5 +1,7 @@
 #include "vulkan/compiler.h"
 
+#include <fmt/format.h>
+
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
@@ -23,6 +25,11 @@ void validate(const Spirv& spirv) {
 }
 
 }  // namespace
+
+std::string compilerVersion() {
+  const glslang::Version version = glslang::GetVersion();
+  return fmt::format("glslang {}.{}.{}", version.major, version.minor, version.patch);
+}
 
 Spirv compileGlsl(const std::string& source, Rounding rounding) {
   [[maybe_unused]] static const bool kIsInitialized = glslang::InitializeProcess();

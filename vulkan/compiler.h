@@ -16,4 +16,7 @@ enum class Rounding : uint8_t { Kept, Loose };
 /// Throws if the text is wrong, or the result is when validation is requested.
 Spirv compileGlsl(const std::string& source, Rounding rounding);
 
+/// Differs between any two versions of glslang.
+std::string compilerVersion();
+
 }  // namespace ptxvk::vulkan

@@ -1,8 +1,9 @@
 #include "vulkan/device_info.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <span>
 
 #include "vulkan/features.h"
 
@@ -12,14 +13,27 @@ namespace {
 /// Older ones stop loops early and number lanes by row.
 constexpr uint32_t kOldestLavapipe = 25;
 
-uint32_t computeQueueFamily(VkPhysicalDevice device) {
+void chooseQueueFamily(DeviceInfo& info) {
+  VkPhysicalDevice device = info.handle;
   uint32_t count = 0;
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
   const auto found = std::ranges::find_if(
       families, [](const auto& f) { return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
-  return found == families.end() ? UINT32_MAX : static_cast<uint32_t>(found - families.begin());
+  info.queueFamily =
+      found == families.end() ? UINT32_MAX : static_cast<uint32_t>(found - families.begin());
+  if (found != families.end()) info.timestampBits = found->timestampValidBits;
+}
+
+uint64_t largestDeviceHeap(VkPhysicalDevice device) {
+  VkPhysicalDeviceMemoryProperties memory{};
+  vkGetPhysicalDeviceMemoryProperties(device, &memory);
+  uint64_t largest = 0;
+  for (const VkMemoryHeap& heap : std::span(memory.memoryHeaps, memory.memoryHeapCount)) {
+    if ((heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0) largest = std::max(largest, heap.size);
+  }
+  return largest;
 }
 
 void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& vulkan11,
@@ -65,6 +79,11 @@ std::string_view DeviceInfo::typeName() const {
   return kNames[static_cast<size_t>(type) < std::size(kNames) ? static_cast<size_t>(type) : 0];
 }
 
+std::string DeviceInfo::version() const {
+  return fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(apiVersion), VK_API_VERSION_MINOR(apiVersion),
+                     VK_API_VERSION_PATCH(apiVersion));
+}
+
 DeviceInfo describeDevice(VkPhysicalDevice device) {
   VkPhysicalDeviceProperties core{};
   vkGetPhysicalDeviceProperties(device, &core);
@@ -73,7 +92,8 @@ DeviceInfo describeDevice(VkPhysicalDevice device) {
                   .type = core.deviceType,
                   .apiVersion = core.apiVersion,
                   .limits = core.limits,
-                  .queueFamily = computeQueueFamily(device)};
+                  .memoryBytes = largestDeviceHeap(device)};
+  chooseQueueFamily(info);
   if (core.apiVersion < VK_API_VERSION_1_2) {
     info.whyUnusable = "it does not support Vulkan 1.2";
     return info;
@@ -91,6 +111,8 @@ DeviceInfo describeDevice(VkPhysicalDevice device) {
   vkGetPhysicalDeviceProperties2(device, &all);
 
   info.driver = fmt::format("{} {}", vulkan12.driverName, vulkan12.driverInfo);
+  info.identity = fmt::format("{} {} {} {} {:02x}", info.name, info.driver, core.deviceID,
+                              core.driverVersion, fmt::join(core.pipelineCacheUUID, ""));
   info.largestAllocation = vulkan11.maxMemoryAllocationSize;
   info.smallestSubgroup = info.largestSubgroup = vulkan11.subgroupSize;
   if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {

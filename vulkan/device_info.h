@@ -19,7 +19,12 @@ struct DeviceInfo {
   uint32_t apiVersion = 0;
   VkPhysicalDeviceLimits limits{};
   uint64_t largestAllocation = 0;
+  /// Of the largest heap of device memory.
+  uint64_t memoryBytes = 0;
   uint32_t queueFamily = 0;
+  uint32_t timestampBits = 0;
+  /// Differs between any two drivers or GPUs that may compile a shader differently.
+  std::string identity;
 
   /// The sizes that a pipeline may require; both are the default size if it has no choice.
   uint32_t smallestSubgroup = 0;
@@ -33,6 +38,8 @@ struct DeviceInfo {
 
   [[nodiscard]] bool has(std::string_view feature) const { return features.contains(feature); }
   [[nodiscard]] std::string_view typeName() const;
+  /// Of Vulkan.
+  [[nodiscard]] std::string version() const;
 };
 
 DeviceInfo describeDevice(VkPhysicalDevice device);

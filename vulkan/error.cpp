@@ -19,7 +19,11 @@ std::string reasonFor(VkResult result) {
 }  // namespace
 
 void check(VkResult result, std::string_view action) {
-  if (result < VK_SUCCESS) throw Error(fmt::format("cannot {}: {}", action, reasonFor(result)));
+  if (result >= VK_SUCCESS) return;
+  const std::string message = fmt::format("cannot {}: {}", action, reasonFor(result));
+  if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+    throw OutOfMemory(message);
+  throw Error(message);
 }
 
 }  // namespace ptxvk::vulkan

@@ -12,6 +12,11 @@ class Error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Throws "cannot ACTION: reason" unless the call succeeded.
 void check(VkResult result, std::string_view action);
 

@@ -30,6 +30,7 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
             PTXVK_FLAG(vulkan12_, shaderInt8),
             PTXVK_FLAG(vulkan12_, shaderFloat16),
             PTXVK_FLAG(clock_, shaderSubgroupClock),
+            PTXVK_FLAG(statistics_, pipelineExecutableInfo),
             PTXVK_FLAG(vulkan12_, storageBuffer8BitAccess),
             PTXVK_FLAG(vulkan12_, shaderBufferInt64Atomics),
             PTXVK_FLAG(vulkan12_, shaderSharedInt64Atomics),
@@ -63,6 +64,8 @@ void FeatureChain::reset() {
     if (extension != nullptr) extensions_.push_back(extension);
     next = &structure;
   };
+  link(statistics_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+       VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
   link(clock_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
        VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
   link(reconvergence_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,

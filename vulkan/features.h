@@ -34,6 +34,7 @@ class FeatureChain {
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR sharedLayout_{};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence_{};
   VkPhysicalDeviceShaderClockFeaturesKHR clock_{};
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics_{};
   std::vector<const char*> extensions_;
   std::vector<std::pair<std::string_view, VkBool32*>> flags_;
   std::vector<VkExtensionProperties> offered_;

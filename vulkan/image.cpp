@@ -12,6 +12,12 @@ namespace {
 constexpr VkImageSubresourceRange kOnlyLevel{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
 constexpr VkImageUsageFlags kShaderUsage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
 
+VkBufferImageCopy regionOf(const Image::Box& box) {
+  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
+          .imageOffset = box.start,
+          .imageExtent = box.size};
+}
+
 VkFormat rawFormat(uint32_t texelBytes) {
   constexpr VkFormat kFormats[] = {VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
                                    VK_FORMAT_R32G32_UINT, VK_FORMAT_R32G32B32A32_UINT};
@@ -48,7 +54,7 @@ Image::Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes)
                             most.depth));
   }
   const VmaAllocationCreateInfo request{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
-  VkCommandBuffer commands = queue.nextCommand();
+  VkCommandBuffer commands = queue.nextCommand(Work::Transfer);
   check(vmaCreateImage(device_.allocator(), &info, &request, &image_, &allocation_, nullptr),
         "create an image");
 
@@ -83,26 +89,27 @@ OwnedImageView Image::view(VkFormat format, VkImageUsageFlags usage) const {
   return {device_, info, "create an image view"};
 }
 
-VkBufferImageCopy Image::wholeImage() const {
-  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = extent_};
+uint64_t Image::bytesIn(const Box& box) const {
+  return uint64_t{texelBytes_} * box.size.width * box.size.height * box.size.depth;
 }
 
-void Image::write(std::span<const uint8_t> texels) {
-  if (texels.size() != bytes())
-    throw Error(fmt::format("an image of {} bytes cannot take {}", bytes(), texels.size()));
+void Image::write(const Box& box, std::span<const uint8_t> texels) {
+  if (texels.size() != bytesIn(box))
+    throw Error(fmt::format("an image of {} bytes cannot take {}", bytesIn(box), texels.size()));
   const std::shared_ptr<Buffer> staging = queue_.stage(texels);
-  const VkBufferImageCopy region = wholeImage();
-  device_.table().vkCmdCopyBufferToImage(queue_.nextCommand(), staging->get(), image_,
+  const VkBufferImageCopy region = regionOf(box);
+  device_.table().vkCmdCopyBufferToImage(queue_.nextCommand(Work::Transfer), staging->get(), image_,
                                          VK_IMAGE_LAYOUT_GENERAL, 1, &region);
   queue_.keepAlive(staging);
 }
 
-std::vector<uint8_t> Image::read() {
-  const Buffer staging(device_, bytes(), Memory::Readback);
-  const VkBufferImageCopy region = wholeImage();
-  device_.table().vkCmdCopyImageToBuffer(queue_.nextCommand(), image_, VK_IMAGE_LAYOUT_GENERAL,
-                                         staging.get(), 1, &region);
+std::vector<uint8_t> Image::read(const Box& box) {
+  const Buffer staging(device_, bytesIn(box), Memory::Readback);
+  const VkBufferImageCopy region = regionOf(box);
+  device_.table().vkCmdCopyImageToBuffer(queue_.nextCommand(Work::Transfer), image_,
+                                         VK_IMAGE_LAYOUT_GENERAL, staging.get(), 1, &region);
   queue_.finish();
+  staging.invalidate(bytesIn(box));
   return {staging.mapped().begin(), staging.mapped().end()};
 }
 

@@ -14,23 +14,26 @@ class Image {
   Image& operator=(const Image&) = delete;
   ~Image();
 
-  [[nodiscard]] uint64_t bytes() const {
-    return uint64_t{texelBytes_} * extent_.width * extent_.height * extent_.depth;
-  }
   /// Unsigned integers, for fetches, loads and stores.
   [[nodiscard]] OwnedImageView rawView() const;
   [[nodiscard]] OwnedImageView sampledView(VkFormat format) const {
     return view(format, VK_IMAGE_USAGE_SAMPLED_BIT);
   }
 
-  /// Texels are tightly packed.
-  void write(std::span<const uint8_t> texels);
+  /// Some of the texels, which are tightly packed when outside the image.
+  struct Box {
+    VkOffset3D start;
+    VkExtent3D size;
+  };
+  [[nodiscard]] Box whole() const { return {{}, extent_}; }
+
+  void write(const Box& box, std::span<const uint8_t> texels);
   /// Waits.
-  std::vector<uint8_t> read();
+  std::vector<uint8_t> read(const Box& box);
 
  private:
   [[nodiscard]] OwnedImageView view(VkFormat format, VkImageUsageFlags usage) const;
-  [[nodiscard]] VkBufferImageCopy wholeImage() const;
+  [[nodiscard]] uint64_t bytesIn(const Box& box) const;
 
   Queue& queue_;
   const Device& device_;

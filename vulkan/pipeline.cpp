@@ -18,7 +18,8 @@ ComputeProgram::ComputeProgram(const Device& device, const Spirv& spirv, const L
   layout_ = {device, info, "create a pipeline layout"};
 }
 
-OwnedPipeline ComputeProgram::createPipeline(const Constants& constants) const {
+OwnedPipeline ComputeProgram::createPipeline(const Constants& constants, VkPipelineCache cache,
+                                             VkPipelineCreateFlags flags) const {
   std::array<VkSpecializationMapEntry, std::tuple_size_v<Constants>> entries{};
   for (uint32_t id = 0; id < entries.size(); ++id) entries[id] = {id, id * 4, 4};
   const VkSpecializationInfo specialization{static_cast<uint32_t>(entries.size()), entries.data(),
@@ -37,13 +38,53 @@ OwnedPipeline ComputeProgram::createPipeline(const Constants& constants) const {
     stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT;
   }
   const VkComputePipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                         .flags = flags,
                                          .stage = stage,
                                          .layout = layout_.get()};
   VkPipeline pipeline = VK_NULL_HANDLE;
-  check(device_.table().vkCreateComputePipelines(device_.get(), VK_NULL_HANDLE, 1, &info, nullptr,
-                                                 &pipeline),
-        "compile a pipeline");
+  check(
+      device_.table().vkCreateComputePipelines(device_.get(), cache, 1, &info, nullptr, &pipeline),
+      "compile a pipeline");
   return {device_, pipeline};
+}
+
+std::string ComputeProgram::prepare(const Constants& constants, std::string_view driverData) {
+  const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                       .initialDataSize = driverData.size(),
+                                       .pInitialData = driverData.data()};
+  const OwnedPipelineCache cache(device_, info, "create a pipeline cache");
+  pipelines_.emplace(constants, createPipeline(constants, cache.get()));
+  size_t size = 0;
+  check(device_.table().vkGetPipelineCacheData(device_.get(), cache.get(), &size, nullptr),
+        "read a pipeline cache");
+  std::string data(size, '\0');
+  check(device_.table().vkGetPipelineCacheData(device_.get(), cache.get(), &size, data.data()),
+        "read a pipeline cache");
+  return data;
+}
+
+std::vector<std::pair<std::string, uint64_t>> ComputeProgram::statistics(
+    const Constants& constants) const {
+  const bool isOffered = device_.info().has("pipelineExecutableInfo");
+  const OwnedPipeline pipeline = createPipeline(
+      constants, VK_NULL_HANDLE,
+      isOffered ? VkPipelineCreateFlags{VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR} : 0);
+  if (!isOffered) return {};
+  const VkPipelineExecutableInfoKHR info{.sType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_INFO_KHR,
+                                         .pipeline = pipeline.get()};
+  const auto query = device_.table().vkGetPipelineExecutableStatisticsKHR;
+  uint32_t count = 0;
+  check(query(device_.get(), &info, &count, nullptr), "read statistics");
+  std::vector<VkPipelineExecutableStatisticKHR> all(
+      count, {VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR});
+  check(query(device_.get(), &info, &count, all.data()), "read statistics");
+  std::vector<std::pair<std::string, uint64_t>> counts;
+  for (const VkPipelineExecutableStatisticKHR& statistic : all) {
+    const bool isCount = statistic.format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR ||
+                         statistic.format == VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_INT64_KHR;
+    if (isCount) counts.emplace_back(statistic.name, statistic.value.u64);
+  }
+  return counts;
 }
 
 void ComputeProgram::dispatch(Queue& queue, const Constants& constants,
@@ -51,10 +92,10 @@ void ComputeProgram::dispatch(Queue& queue, const Constants& constants,
                               const std::array<uint32_t, 3>& groups) {
   auto pipeline = pipelines_.find(constants);
   if (pipeline == pipelines_.end())
-    pipeline = pipelines_.emplace(constants, createPipeline(constants)).first;
+    pipeline = pipelines_.emplace(constants, createPipeline(constants, VK_NULL_HANDLE)).first;
 
   const VolkDeviceTable& vk = device_.table();
-  VkCommandBuffer commands = queue.nextCommand();
+  VkCommandBuffer commands = queue.nextCommand(Work::Compute);
   vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->second.get());
   if (descriptors != VK_NULL_HANDLE) {
     vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1,

@@ -24,11 +24,24 @@ class ComputeProgram {
 
   ComputeProgram(const Device& device, const Spirv& spirv, const Layout& layout);
 
+  [[nodiscard]] bool isPrepared(const Constants& constants) const {
+    return pipelines_.contains(constants);
+  }
+  /// Builds a pipeline ahead of `dispatch`. Returns the driver's compiled code, which makes this
+  /// quicker when a later process passes it as `driverData`.
+  std::string prepare(const Constants& constants, std::string_view driverData);
+
+  /// Builds a pipeline only for what the driver says of it: instructions, registers, spills and so
+  /// on.
+  [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> statistics(
+      const Constants& constants) const;
+
   void dispatch(Queue& queue, const Constants& constants, std::span<const uint8_t> pushConstants,
                 VkDescriptorSet descriptors, const std::array<uint32_t, 3>& groups);
 
  private:
-  [[nodiscard]] OwnedPipeline createPipeline(const Constants& constants) const;
+  [[nodiscard]] OwnedPipeline createPipeline(const Constants& constants, VkPipelineCache cache,
+                                             VkPipelineCreateFlags flags = 0) const;
 
   const Device& device_;
   uint32_t subgroupSize_;

@@ -1,14 +1,30 @@
 #include "vulkan/queue.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace ptxvk::vulkan {
 namespace {
 
 /// Enough to hide the cost of a submission, and few enough that the device starts early.
 constexpr uint32_t kCommandsPerBatch = 32;
-constexpr VkPipelineStageFlags kOwnStages =
-    VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+
+/// Copies go through this much host memory at a time, since a heap of it may be small.
+constexpr uint64_t kStagingBytes = 8 << 20;
+
+VkPipelineStageFlags stageOf(Work work) {
+  return work == Work::Compute ? VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT
+                               : VK_PIPELINE_STAGE_TRANSFER_BIT;
+}
+
+VkAccessFlags writesOf(Work work) {
+  return work == Work::Compute ? VK_ACCESS_SHADER_WRITE_BIT : VK_ACCESS_TRANSFER_WRITE_BIT;
+}
+
+VkAccessFlags readsOf(Work work) {
+  return work == Work::Compute ? VK_ACCESS_SHADER_READ_BIT : VK_ACCESS_TRANSFER_READ_BIT;
+}
 
 }  // namespace
 
@@ -27,7 +43,7 @@ Queue::Queue(const Device& device) : device_(device) {
 Queue::~Queue() { device_.table().vkQueueWaitIdle(queue_); }
 
 void Queue::begin() {
-  retireFinished();
+  progress();
   if (spare_.empty()) {
     const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                            .commandPool = pool_.get(),
@@ -44,21 +60,21 @@ void Queue::begin() {
   spare_.pop_back();
 }
 
+// Barriers form a chain, so each needs only the stage of the command before it.
 void Queue::barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) const {
-  const VkMemoryBarrier memory{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-      .srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
-      .dstAccessMask = accesses};
-  device_.table().vkCmdPipelineBarrier(current_.commands, kOwnStages, stages, 0, 1, &memory, 0,
-                                       nullptr, 0, nullptr);
+  const VkMemoryBarrier memory{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+                               .srcAccessMask = writesOf(lastWork_),
+                               .dstAccessMask = accesses};
+  device_.table().vkCmdPipelineBarrier(current_.commands, stageOf(lastWork_), stages, 0, 1, &memory,
+                                       0, nullptr, 0, nullptr);
 }
 
-VkCommandBuffer Queue::nextCommand() {
+VkCommandBuffer Queue::nextCommand(Work work) {
   if (current_.commandCount == kCommandsPerBatch) flush();
   if (current_.commands == VK_NULL_HANDLE) begin();
   ++current_.commandCount;
-  barrier(kOwnStages, VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT |
-                          VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_TRANSFER_WRITE_BIT);
+  barrier(stageOf(work), readsOf(work) | writesOf(work));
+  lastWork_ = work;
   return current_.commands;
 }
 
@@ -84,19 +100,22 @@ void Queue::flush() {
   submitted_.push_back(std::move(batch));
 }
 
-void Queue::finish() {
-  flush();
+void Queue::waitFor(uint64_t mark) const {
   VkSemaphore semaphore = progress_.get();
   const VkSemaphoreWaitInfo wait{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                  .semaphoreCount = 1,
                                  .pSemaphores = &semaphore,
-                                 .pValues = &batchCount_};
+                                 .pValues = &mark};
   check(device_.table().vkWaitSemaphores(device_.get(), &wait, UINT64_MAX), "finish the work");
-  retireFinished();
-  current_.kept.clear();
 }
 
-void Queue::retireFinished() {
+void Queue::finish() {
+  flush();
+  waitFor(batchCount_);
+  progress();
+}
+
+uint64_t Queue::progress() {
   uint64_t finished = 0;
   check(device_.table().vkGetSemaphoreCounterValue(device_.get(), progress_.get(), &finished),
         "follow the work");
@@ -104,38 +123,65 @@ void Queue::retireFinished() {
     spare_.push_back(submitted_.front().commands);
     submitted_.pop_front();
   }
+  if (finished == mark()) {
+    current_.kept.clear();
+    stagedBytes_ = 0;
+  }
+  return finished;
 }
 
-std::shared_ptr<Buffer> Queue::stage(std::span<const uint8_t> bytes) const {
+std::shared_ptr<Buffer> Queue::stage(std::span<const uint8_t> bytes) {
+  if (stagedBytes_ > 3 * kStagingBytes) finish();
+  stagedBytes_ += bytes.size();
   auto staging = std::make_shared<Buffer>(device_, bytes.size(), Memory::Upload);
   std::ranges::copy(bytes, staging->mapped().begin());
+  staging->flush();
   return staging;
 }
 
-void Queue::write(const Buffer& buffer, uint64_t offset, std::span<const uint8_t> bytes) {
-  constexpr size_t kLargestInline = 4096;
+void Queue::write(Region to, std::span<const uint8_t> bytes) {
+  constexpr size_t kLargestInline = 65536;
   if (bytes.empty()) return;
-  if (bytes.size() <= kLargestInline && (offset | bytes.size()) % 4 == 0) {
-    return device_.table().vkCmdUpdateBuffer(nextCommand(), buffer.get(), offset, bytes.size(),
-                                             bytes.data());
+  if (bytes.size() <= kLargestInline && (to.offset | bytes.size()) % 4 == 0) {
+    return device_.table().vkCmdUpdateBuffer(nextCommand(Work::Transfer), to.buffer.get(),
+                                             to.offset, bytes.size(), bytes.data());
   }
-  const std::shared_ptr<Buffer> staging = stage(bytes);
-  const VkBufferCopy region{.dstOffset = offset, .size = bytes.size()};
-  device_.table().vkCmdCopyBuffer(nextCommand(), staging->get(), buffer.get(), 1, &region);
-  keepAlive(staging);
+  for (size_t at = 0; at < bytes.size(); at += kStagingBytes) {
+    const std::shared_ptr<Buffer> staging =
+        stage(bytes.subspan(at, std::min<size_t>(kStagingBytes, bytes.size() - at)));
+    copy(to + at, {*staging}, staging->mapped().size());
+    keepAlive(staging);
+  }
 }
 
-void Queue::clear(const Buffer& buffer, uint64_t offset, uint64_t size) {
-  if (size != 0) device_.table().vkCmdFillBuffer(nextCommand(), buffer.get(), offset, size, 0);
+void Queue::copy(Region to, Region from, uint64_t size) {
+  const VkBufferCopy region{from.offset, to.offset, size};
+  if (size != 0)
+    device_.table().vkCmdCopyBuffer(nextCommand(Work::Transfer), from.buffer.get(), to.buffer.get(),
+                                    1, &region);
 }
 
-std::vector<uint8_t> Queue::read(const Buffer& buffer, uint64_t offset, uint64_t size) {
-  if (size == 0) return {};
-  const Buffer staging(device_, size, Memory::Readback);
-  const VkBufferCopy region{.srcOffset = offset, .size = size};
-  device_.table().vkCmdCopyBuffer(nextCommand(), buffer.get(), staging.get(), 1, &region);
-  finish();
-  return {staging.mapped().begin(), staging.mapped().end()};
+void Queue::fill(Region to, uint64_t size, uint32_t word) {
+  const auto bytes = std::bit_cast<std::array<uint8_t, 4>>(word);
+  const uint64_t head = std::min(size, (0 - to.offset) % 4);
+  const uint64_t middle = (size - head) / 4 * 4;
+  write(to, std::span(bytes).subspan(to.offset % 4, head));
+  if (middle != 0)
+    device_.table().vkCmdFillBuffer(nextCommand(Work::Transfer), to.buffer.get(), to.offset + head,
+                                    middle, word);
+  write(to + head + middle, std::span(bytes).first(size - head - middle));
+}
+
+void Queue::read(Region from, std::span<uint8_t> bytes) {
+  if (readback_ == nullptr)
+    readback_ = std::make_unique<Buffer>(device_, kStagingBytes, Memory::Readback);
+  for (size_t at = 0; at < bytes.size(); at += kStagingBytes) {
+    const size_t size = std::min<size_t>(kStagingBytes, bytes.size() - at);
+    copy({*readback_}, from + at, size);
+    finish();
+    readback_->invalidate(size);
+    std::ranges::copy(readback_->mapped().first(size), &bytes[at]);
+  }
 }
 
 }  // namespace ptxvk::vulkan

@@ -9,6 +9,16 @@
 
 namespace ptxvk::vulkan {
 
+enum class Work : uint8_t { Compute, Transfer };
+
+/// A place in a buffer.
+struct Region {
+  const Buffer& buffer;
+  uint64_t offset = 0;
+
+  Region operator+(uint64_t bytes) const { return {buffer, offset + bytes}; }
+};
+
 /// Runs commands one after another, in batches. Nothing waits unless asked to.
 class Queue {
  public:
@@ -20,22 +30,30 @@ class Queue {
   [[nodiscard]] const Device& device() const { return device_; }
 
   /// Where to record one command, which sees the effects of all earlier ones.
-  VkCommandBuffer nextCommand();
+  VkCommandBuffer nextCommand(Work work);
   /// Holds an object until the commands recorded so far have finished.
   void keepAlive(std::shared_ptr<const void> object) { current_.kept.push_back(std::move(object)); }
 
+  /// A number that stands for all the commands recorded so far.
+  [[nodiscard]] uint64_t mark() const { return batchCount_ + (hasUnsubmitted() ? 1 : 0); }
+  [[nodiscard]] bool hasUnsubmitted() const { return current_.commands != VK_NULL_HANDLE; }
   /// Submits what has been recorded.
   void flush();
   /// Also waits for it.
   void finish();
+  /// The latest mark that the device has passed.
+  uint64_t progress();
+  /// Waits for a mark that has been submitted. Any thread may call this at any time.
+  void waitFor(uint64_t mark) const;
 
   /// A copy of `bytes` that the device can read. Keep it alive past the command that does.
-  std::shared_ptr<Buffer> stage(std::span<const uint8_t> bytes) const;
-  void write(const Buffer& buffer, uint64_t offset, std::span<const uint8_t> bytes);
-  /// Offset and size are multiples of 4.
-  void clear(const Buffer& buffer, uint64_t offset, uint64_t size);
+  std::shared_ptr<Buffer> stage(std::span<const uint8_t> bytes);
+  void write(Region to, std::span<const uint8_t> bytes);
+  void copy(Region to, Region from, uint64_t size);
+  /// Each byte gets the byte of `word` that its offset picks.
+  void fill(Region to, uint64_t size, uint32_t word = 0);
   /// Waits.
-  std::vector<uint8_t> read(const Buffer& buffer, uint64_t offset, uint64_t size);
+  void read(Region from, std::span<uint8_t> bytes);
 
  private:
   struct Batch {
@@ -48,7 +66,6 @@ class Queue {
 
   void begin();
   void barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) const;
-  void retireFinished();
 
   const Device& device_;
   VkQueue queue_ = VK_NULL_HANDLE;
@@ -58,6 +75,10 @@ class Queue {
   std::deque<Batch> submitted_;
   std::vector<VkCommandBuffer> spare_;
   uint64_t batchCount_ = 0;
+  Work lastWork_ = Work::Transfer;
+  /// Staged since the queue was last seen idle.
+  uint64_t stagedBytes_ = 0;
+  std::unique_ptr<Buffer> readback_;
 };
 
 }  // namespace ptxvk::vulkan

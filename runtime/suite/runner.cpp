@@ -145,11 +145,9 @@ class CaseRun {
 Program programFor(const Case& testCase, Input& input) {
   for (size_t i = 0;; ++i) {
     Program program(std::move(input.modules[i].source));
-    const auto isFirst = [&](ir::FunctionId id) {
-      return program.module().functions[id].name == testCase.launches[0].kernel;
-    };
+
     if (i + 1 == input.modules.size() || testCase.launches.empty() ||
-        std::ranges::any_of(program.kernels(), isFirst))
+        program.hasKernel(testCase.launches[0].kernel))
       return program;
   }
 }

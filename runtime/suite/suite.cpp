@@ -271,10 +271,7 @@ nlohmann::json parseJson(const std::filesystem::path& path) {
       throw InputError(fmt::format("{} nests more than {} deep", path.string(), kDeepestJson));
     return true;
   };
-  const std::string text = readText(path);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw InputError(path.string() + " is UTF-16; save it as UTF-8");
-  }
+  const std::string text = readUtf8(path);
   try {
     return nlohmann::json::parse(text, limitDepth);
   } catch (const nlohmann::json::exception& error) {

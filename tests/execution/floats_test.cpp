@@ -142,7 +142,31 @@ TEST(Floats, DeviceThatPromisesNothingGetsSoftware) {
                   {.adjust = [](Target& target) { target.f32 = target.f64 = {}; }});
 }
 
+TEST(Floats, DeviceWithoutDoublesGetsThemInSoftware) {
+  const Launch launch{.math = MathMode::Fast,
+                      .adjust = [](Target& target) { target.features.erase(Feature::Float64); }};
+  checkArithmetic<double>("rn", FE_TONEAREST, launch);
+  checkArithmetic<double>("rm", FE_DOWNWARD, launch);
+}
+
+TEST(Floats, SpecialsSurviveWithoutFloatControls) {
+  const Snippet simplifiable{R"(
+      ld.param.u32 %r1, [output]; ld.global.v2.f32 {%f1, %f2}, [%r1]; mov.f32 %f0, 0f00000000;
+      add.f32 %f3, %f1, %f0; sub.f32 %f4, 0f00000000, %f3; mul.f32 %f5, %f2, %f0; sub.f32 %f6, %f2, %f2;
+      min.f32 %f7, %f0, %f1; testp.notanumber.f32 %p1, %f5; testp.notanumber.f32 %p2, %f6;
+      and.pred %p1, %p1, %p2; selp.u32 %r2, 1, 0, %p1; st.global.v4.b32 [%r1], {%f3, %f4, %f7, %r2};)"};
+  const auto withoutControls = [](Target& target) {
+    target.restrictTo(*profileNamed("minimal"));
+    target.f32.keepsSpecials = false;
+  };
+  EXPECT_EQ(runOn(simplifiable.text(), {0x80000000, 0x7f800000, 0, 0}, {.adjust = withoutControls}),
+            (Words{0, 0, 0x80000000, 1}));
+}
+
 TEST(Floats, RoundTripsKeepTheirRounding) {
+  EXPECT_EQ(run({"add.u32 %r1, %t, 4097; cvt.rn.f32.u32 %f1, %r1; cvt.rn.f16.f32 %h1, %f1; "
+                 "cvt.f32.f16 %f1, %h1; cvt.rzi.u32.f32 %r0, %f1;"}),
+            Words{4096});
   EXPECT_EQ(run({"add.u32 %r1, %t, 16777217; cvt.rn.f32.u32 %f1, %r1; cvt.rzi.u32.f32 %r0, %f1;"}),
             Words{16777216});
   EXPECT_EQ(run({"add.u32 %r1, %t, 16777217; cvt.rn.f64.u32 %d1, %r1; cvt.rn.f32.f64 %f1, %d1; "

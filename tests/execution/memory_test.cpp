@@ -106,6 +106,17 @@ TEST_P(Memory, DynamicSharedMemoryFollowsTheStatic) {
             Words{1035});
 }
 
+TEST_P(Memory, WideSharedAtomicsNeedNoOptionalFeature) {
+  const Snippet snippet{
+      "st.shared.u64 [sum], 0; bar.sync 0; red.shared.add.u64 [sum], 0x80000000; bar.sync 0; "
+      "ld.shared.u32 %r0, [sum+4];",
+      ".shared .u64 sum;", GetParam()};
+  EXPECT_EQ(
+      run(snippet, {.threads = 64,
+                    .adjust = [](Target& target) { target.restrictTo(*profileNamed("minimal")); }}),
+      Words(64, 32));
+}
+
 TEST(Pool, AddressArithmeticWraps) {
   EXPECT_EQ(
       run({"mov.u32 %r1, g; add.u32 %r1, %r1, 0x90000000; ld.global.u32 %r0, [%r1+0x70000000];",

@@ -211,7 +211,8 @@ TEST_P(Literals, GiveWhatRegistersGive) {
   constexpr size_t kTrialsInAKernel = 40;
   const auto forms = formsOf(GetParam());
   ASSERT_GT(forms.size(), 20U);
-  std::mt19937 random(testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle));
+  std::mt19937 random(GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed()
+                                              : 0);
   for (const MathMode math : {MathMode::Exact, MathMode::Standard}) {
     std::string body;
     std::vector<Trial> trials;

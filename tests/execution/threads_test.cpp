@@ -15,7 +15,8 @@ const std::string kPointers =
     "mov.u32 %r9, slots; mad.lo.u32 %r10, %t, 4, %r9; xor.b32 %r11, %t, 32; mad.lo.u32 %r11, %r11, "
     "4, %r9;";
 
-/// With 4 and 8 lanes, lavapipe's subgroups of 8 are sliced and native.
+/// Warps of 2, 4 and 8 lanes are to lavapipe's subgroups of 8 as 32 lanes are to subgroups of 128,
+/// 64 and 32.
 class Warps : public testing::TestWithParam<uint32_t> {
  protected:
   static Launch launch(uint32_t threads) {
@@ -23,7 +24,7 @@ class Warps : public testing::TestWithParam<uint32_t> {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Sizes, Warps, testing::Values(4, 8, 32));
+INSTANTIATE_TEST_SUITE_P(Sizes, Warps, testing::Values(2, 4, 8, 32));
 
 TEST_P(Warps, ShufflesFollowTheModel) {
   const uint32_t size = GetParam();
@@ -65,6 +66,41 @@ TEST_P(Warps, BallotSeesOnlyActiveLanesOfAPartialWarp) {
             forThreads(42, [&](uint32_t t) {
               const uint32_t lanes = std::min(size, 42 - t / size * size);
               return t % 2 == 0 ? 0 : 0xaaaaaaaa & static_cast<uint32_t>(ir::lowBits(lanes));
+            }));
+}
+
+TEST_P(Warps, VotesMatchesAndReductionsStayWithinTheWarp) {
+  const uint32_t size = GetParam();
+  const auto overWarp = [&](const std::function<uint32_t(uint32_t own, uint32_t other)>& term) {
+    return forThreads(70, [&](uint32_t t) {
+      uint32_t sum = 0;
+      for (uint32_t other = t / size * size; other < std::min(70U, t / size * size + size); ++other)
+        sum += term(t, other);
+      return sum;
+    });
+  };
+  EXPECT_EQ(run({"redux.sync.add.u32 %r0, %t, -1;"}, launch(70)),
+            overWarp([](uint32_t, uint32_t other) { return other; }));
+  EXPECT_EQ(run({"rem.u32 %r1, %t, 3; match.any.sync.b32 %r0, %r1, -1;"}, launch(70)),
+            overWarp([&](uint32_t t, uint32_t other) {
+              return uint32_t{t % 3 == other % 3} << other % size;
+            }));
+  EXPECT_EQ(run({"setp.eq.u32 %p1, %t, 37; vote.sync.any.pred %p2, %p1, -1; @%p2 mov.u32 %r0, 1;"},
+                launch(70)),
+            overWarp([](uint32_t, uint32_t other) { return other == 37; }));
+}
+
+TEST_P(Warps, NeighbouringWarpsLoopForDifferentTimes) {
+  const uint32_t size = GetParam();
+  EXPECT_EQ(run({fmt::format(R"(
+      mov.u32 %r1, %warpid; mov.u32 %r0, %t;
+      L: shfl.sync.bfly.b32 %r0, %r0, 1, {}, -1; activemask.b32 %r2; popc.b32 %r2, %r2; mad.lo.u32 %r0, %r2, 100, %r0;
+      setp.ne.u32 %p1, %r1, 0; sub.u32 %r1, %r1, 1; @%p1 bra L;
+      bar.red.popc.u32 %r3, 0, !%p1; add.u32 %r0, %r0, %r3;)",
+                             size - 1)},
+                launch(64)),
+            forThreads(64, [&](uint32_t t) {
+              return (t ^ (t / size + 1) % 2) + (t / size + 1) * size * 100 + 64;
             }));
 }
 

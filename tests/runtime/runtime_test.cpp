@@ -25,7 +25,7 @@ TEST(Pool, NeverHandsOutZeroAndReusesWhatIsFreed) {
     EXPECT_NE(most.pointer(32), 0U);
     EXPECT_LE(most.pointer(32) + most.size(), pool.limit());
     EXPECT_THAT([&] { return Allocation(pool, pool.size() / 2).size(); },
-                ThrowsMessage<KernelError>(HasSubstr("--pool-size")));
+                ThrowsMessage<PoolError>(HasSubstr("--pool-size")));
   }
 }
 

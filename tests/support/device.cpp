@@ -1,6 +1,7 @@
 #include "tests/support/device.h"
 
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -13,11 +14,18 @@ namespace {
 std::unique_ptr<runtime::Context> context;
 
 class DeviceEnvironment : public testing::Environment {
-  void SetUp() override { setenv("PTXVK_VALIDATE", "1", 1); }
+  void SetUp() override {
+    setenv("PTXVK_VALIDATE", "1", 1);
+    std::filesystem::remove_all(cache_);
+    setenv("PTXVK_CACHE_DIR", cache_.c_str(), 1);
+  }
   void TearDown() override {
     context.reset();
+    std::filesystem::remove_all(cache_);
     EXPECT_EQ(vulkan::validationErrorCount(), 0U);
   }
+
+  const std::string cache_ = PTXVK_SCRATCH_FOLDER "/cache-" + std::to_string(getpid());
 };
 
 [[maybe_unused]] const auto* const kEnvironment =

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 
 #include "runtime/files.h"
+#include "tests/support/command.h"
 #include "tests/support/fat_binary.h"
 #include "tests/support/text.h"
 
@@ -14,49 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
-
-class Command : public testing::Test {
- protected:
-  void SetUp() override {
-    write("add.ptx", Snippet{"ld.param.u32 %r1, [output]; ld.global.f32 %f1, [%r1]; add.f32 %f1, "
-                             "%f1, 1.0; st.global.f32 [%r1], %f1;"}
-                         .text());
-  }
-
-  int ptxvk(const std::string& arguments, const std::string& environment = "") {
-    const int status =
-        std::system(fmt::format("cd '{}' && {} '{}' {} >stdout 2>stderr", folder.string(),
-                                environment, PTXVK_COMMAND, arguments)
-                        .c_str());
-    out = read("stdout");
-    err = read("stderr");
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-  }
-
-  void write(const std::string& name, const std::string& text) const {
-    runtime::writeFile(folder / name, text);
-  }
-  [[nodiscard]] std::string read(const std::string& name) const {
-    return runtime::readText(folder / name);
-  }
-  [[nodiscard]] bool exists(const std::string& name) const { return fs::exists(folder / name); }
-
-  static std::string addCase(const std::string& name, const std::string& expected,
-                             const std::string& block = "1") {
-    return fmt::format(
-        R"({{"name": "{}", "module": "add.ptx", "buffers": {{"x": {{"type": "f32", "values": [1]}}}},
-      "launches": [{{"kernel": "k", "grid": [1], "block": [{}], "args": [{{"buffer": "x"}}]}}],
-      "expect": [{{"buffer": "x", {}}}]}})",
-        name, block, expected);
-  }
-  void writeSuite(const std::string& cases) const {
-    write("suite.json", R"({"format": 1, "cases": [)" + cases + "]}");
-  }
-
-  const fs::path folder = scratchFolder();
-  std::string out;
-  std::string err;
-};
 
 TEST_F(Command, TranslateNeedsNoDriverAndWritesThreeFiles) {
   ASSERT_EQ(ptxvk("translate add.ptx -o out --no-cache", "env -i"), 0) << err;

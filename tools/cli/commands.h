@@ -17,11 +17,13 @@ inline constexpr int kUnusable = 2;
 
 struct TranslateArguments {
   std::vector<std::string> inputs;
+  /// Empty to fill the cache and write nothing else.
   std::string output;
   std::vector<std::string> kernels;
   Target target;
   TranslationOptions options;
   unsigned jobs = 1;
+  bool usesCache = true;
 };
 
 struct WidenArguments {
@@ -45,11 +47,18 @@ struct CompareArguments {
 };
 
 int translate(const TranslateArguments& arguments);
-int inspect(const TranslateArguments& arguments, bool json);
+/// With a `device`, its driver also builds each kernel's pipeline.
+int inspect(const TranslateArguments& arguments, const std::optional<std::string>& device,
+            bool json);
 int extract(const std::vector<std::string>& inputs, const std::filesystem::path& output);
 int widen(const WidenArguments& arguments);
 int run(const SuiteArguments& arguments, const std::filesystem::path& output);
 int compare(const SuiteArguments& arguments, const CompareArguments& comparison);
 int devices(bool json);
+int doctor(const std::optional<Target>& profile);
+int showCache(bool json);
+int clearCache();
+/// Translates for a device, as a program that runs on it would.
+int warmCache(TranslateArguments arguments, const std::string& device);
 
 }  // namespace ptxvk::cli

@@ -5,36 +5,25 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/commands.h"
+#include "translator/target_json.h"
 #include "vulkan/instance.h"
 
 namespace ptxvk::cli {
 namespace {
 
-std::string versionOf(const vulkan::DeviceInfo& device) {
-  return fmt::format("{}.{}.{}", VK_API_VERSION_MAJOR(device.apiVersion),
-                     VK_API_VERSION_MINOR(device.apiVersion),
-                     VK_API_VERSION_PATCH(device.apiVersion));
-}
-
 nlohmann::ordered_json toJson(const vulkan::DeviceInfo& device, size_t index) {
-  const Target target = runtime::targetOf(device);
-  std::vector<std::string_view> features;
-  target.features.forEach([&](Feature feature) { features.push_back(nameOf(feature)); });
-  return {{"index", index},
-          {"name", device.name},
-          {"type", device.typeName()},
-          {"driver", device.driver},
-          {"vulkan", versionOf(device)},
-          {"usable", device.whyUnusable.empty()},
-          {"subgroupSize", target.subgroupSize},
-          {"sharedBytes", target.sharedBytes},
-          {"pushConstantBytes", target.pushConstantBytes},
-          {"features", features}};
+  const bool isUsable = device.whyUnusable.empty();
+  nlohmann::ordered_json json{
+      {"index", index},          {"name", device.name},        {"type", device.typeName()},
+      {"driver", device.driver}, {"vulkan", device.version()}, {"usable", isUsable}};
+  json.update(
+      ptxvk::toJson(isUsable ? runtime::probedTargetOf(device) : runtime::targetOf(device)));
+  return json;
 }
 
 void print(const vulkan::DeviceInfo& device, size_t index) {
   fmt::print("{}: {}\n   {}, Vulkan {}, {}\n", index, device.name, device.typeName(),
-             versionOf(device), device.driver);
+             device.version(), device.driver);
   if (!device.whyUnusable.empty())
     return fmt::print("   unusable because {}\n", device.whyUnusable);
   const Target target = runtime::targetOf(device);
@@ -49,7 +38,10 @@ int devices(bool json) {
   if (json) {
     nlohmann::ordered_json list;
     for (size_t i = 0; i < all.size(); ++i) list.push_back(toJson(all[i], i));
-    fmt::print("{}\n", nlohmann::ordered_json{{"devices", list}}.dump(2));
+    nlohmann::ordered_json result{{"devices", list}};
+    if (std::ranges::any_of(all, [](const auto& device) { return device.whyUnusable.empty(); }))
+      result["default"] = runtime::chooseDevice(all, "");
+    fmt::print("{}\n", result.dump(2));
   } else {
     for (size_t i = 0; i < all.size(); ++i) print(all[i], i);
   }

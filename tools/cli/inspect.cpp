@@ -3,22 +3,45 @@
 
 #include <nlohmann/json.hpp>
 
+#include "runtime/pipeline_check.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
 #include "translator/parser/parser.h"
+#include "translator/translate.h"
+#include "vulkan/error.h"
 
 namespace ptxvk::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
+struct Inspection {
+  Target target;
+  TranslationOptions options;
+  runtime::PipelineCheck* driver;
+};
+
+Json describePipeline(const runtime::Program& program, const ir::Function& kernel,
+                      const Inspection& arguments, Diagnostics& diagnostics) {
+  Json statistics = Json::object();
+  const auto compiled =
+      program.compile(kernel.name, arguments.target, arguments.options, {}, diagnostics);
+  try {
+    if (!compiled) return statistics;
+    for (const auto& [name, value] : arguments.driver->build(*compiled)) statistics[name] = value;
+  } catch (const vulkan::Error& error) {
+    diagnostics.push_back({kernel.location, error.what()});
+  }
+  return statistics;
+}
+
 Json describeVariable(const ir::Variable& variable) {
   return {{"name", variable.name}, {"type", ir::nameOf(variable.type)}, {"size", variable.size()}};
 }
 
-Json describeKernel(const runtime::Program& program, ir::FunctionId id,
-                    const TranslateArguments& arguments, Diagnostics& diagnostics) {
+Json describeKernel(const runtime::Program& program, ir::FunctionId id, const Inspection& arguments,
+                    Diagnostics& diagnostics) {
   const ir::Function& function = program.module().functions[id];
   const auto translated =
       translateKernel(program.module(), id, arguments.target, arguments.options, diagnostics);
@@ -40,11 +63,13 @@ Json describeKernel(const runtime::Program& program, ir::FunctionId id,
   kernel["features"] = Json::array();
   manifest.features.forEach(
       [&](Feature feature) { kernel["features"].push_back(nameOf(feature)); });
+  if (arguments.driver != nullptr)
+    kernel["pipeline"] = describePipeline(program, function, arguments, diagnostics);
   return kernel;
 }
 
 Json describeModule(const std::string& name, const runtime::Program& program,
-                    const TranslateArguments& arguments, Diagnostics& diagnostics) {
+                    const Inspection& arguments, Diagnostics& diagnostics) {
   const ir::Module& module = program.module();
   Json result{{"name", name},
               {"version", fmt::format("{}.{}", module.version / 10, module.version % 10)},
@@ -99,18 +124,26 @@ void print(const Json& module) {
     if (!uses.empty()) fmt::print("    uses {}\n", fmt::join(uses, ", "));
     fmt::print("    needs {}\n",
                fmt::join(kernel["features"].get<std::vector<std::string>>(), ", "));
+    if (!kernel.contains("pipeline")) continue;
+    for (const auto& statistic : kernel["pipeline"].items())
+      fmt::print("    {}: {}\n", statistic.key(), statistic.value().get<uint64_t>());
   }
 }
 
 }  // namespace
 
-int inspect(const TranslateArguments& arguments, bool json) {
+int inspect(const TranslateArguments& arguments, const std::optional<std::string>& device,
+            bool json) {
+  std::optional<runtime::PipelineCheck> driver;
+  if (device) driver.emplace(*device, arguments.target);
+  const Inspection inspection{driver ? driver->target() : arguments.target, arguments.options,
+                              driver ? &*driver : nullptr};
   Json modules = Json::array();
   const int status = forEachModule(arguments.inputs, [&](runtime::Input::Module& input) {
     const runtime::Program program(std::move(input.source));
     Diagnostics diagnostics = parser::allErrors(program.module());
     const Json& module =
-        modules.emplace_back(describeModule(input.name, program, arguments, diagnostics));
+        modules.emplace_back(describeModule(input.name, program, inspection, diagnostics));
     if (!json) {
       print(module);
       fmt::print("{}", describe(program.source(), diagnostics));

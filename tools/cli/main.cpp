@@ -1,9 +1,12 @@
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <thread>
 
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/targets.h"
 #include "vulkan/validation.h"
 
 namespace ptxvk::cli {
@@ -30,11 +33,14 @@ void addTranslationOptions(CLI::App& command, TranslationOptions& options) {
 
 template <typename Destination>
 CLI::Option* addTargetOption(CLI::App& command, Destination& target, const std::string& help) {
-  const std::vector<std::string_view> names = profileNames();
-  return command
-      .add_option_function<std::string>(
-          "--target", [&target](const std::string& name) { target = *profileNamed(name); }, help)
-      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
+  return command.add_option_function<std::string>(
+      "--target", [&target](const std::string& name) { target = targetNamed(name); },
+      fmt::format("{}: {}, or a file from 'devices --json'", help,
+                  fmt::join(profileNames(), ", ")));
+}
+
+void addCacheOption(CLI::App& command, bool& usesCache) {
+  command.add_flag("!--no-cache", usesCache, "Neither read nor write the cache");
 }
 
 void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
@@ -42,108 +48,173 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   command.add_option("suite", arguments.suite, "A suite's JSON file")->required();
   command.add_option("--device", options.device,
                      "An index or part of a name; by default the best one");
-  addTargetOption(command, options.profile, "Use only the features that this profile has");
+  addTargetOption(command, options.profile, "Use only the features that this target has");
   addTranslationOptions(command, options.translation);
   command.add_option("--filter", arguments.filter, "Only the cases whose names contain this text");
   command.add_option("--pool-size", options.poolBytes, "Global memory, such as 2GiB")
       ->transform(CLI::AsSizeValue(false))
       ->default_str("512MiB");
+  addCacheOption(command, options.usesCache);
   command.add_flag("--json", arguments.json, "Print the results as JSON");
 }
 
 void addInputOptions(CLI::App& command, TranslateArguments& arguments) {
-  arguments.target = *profileNamed("portable");
   command.add_option("inputs", arguments.inputs, "PTX files, or binaries that hold PTX")
       ->required();
-  addTargetOption(command, arguments.target, "The devices to translate for")
-      ->default_str("portable");
   addTranslationOptions(command, arguments.options);
 }
 
-CLI::App& addTranslate(CLI::App& app, TranslateArguments& arguments) {
-  CLI::App& command =
-      *app.add_subcommand("translate", "Write GLSL, SPIR-V and a manifest for each kernel");
-  addInputOptions(command, arguments);
+void addOfflineTarget(CLI::App& command, Target& target) {
+  target = *profileNamed("portable");
+  addTargetOption(command, target, "The devices to translate for")->default_str("portable");
+}
+
+void addWorkOptions(CLI::App& command, TranslateArguments& arguments) {
   arguments.jobs = std::max(1U, std::thread::hardware_concurrency());
-  command.add_option("-o,--out", arguments.output, "The folder for DIR/<module>/<kernel>.*")
-      ->required();
   command.add_option("--kernel", arguments.kernels, "Only this kernel; may be repeated")
       ->allow_extra_args(false);
-
   command
       .add_option("-j,--jobs", arguments.jobs,
                   "Kernels to translate at once; by default one for each core")
       ->check(CLI::Range(1, 1024));
-  command.add_flag("--no-cache", "Translate afresh, as this version always does");
-  return command;
 }
 
-CLI::App& addWiden(CLI::App& app, WidenArguments& arguments) {
+/// Each of these adds a command, which sets `status` when it has run.
+void addTranslate(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("translate", "Write GLSL, SPIR-V and a manifest for each kernel");
+  const auto arguments = std::make_shared<TranslateArguments>();
+  addInputOptions(command, *arguments);
+  command.add_option("-o,--out", arguments->output, "The folder for DIR/<module>/<kernel>.*")
+      ->required()
+      ->check([](const std::string& path) { return path.empty() ? "must not be empty" : ""; });
+  addOfflineTarget(command, arguments->target);
+  const CLI::Option* size = command.add_option("--subgroup-size", "Instead of the target's")
+                                ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}));
+  addWorkOptions(command, *arguments);
+  addCacheOption(command, arguments->usesCache);
+  command.callback([=, &status] {
+    if (!size->empty()) arguments->target.subgroupSize = size->as<uint32_t>();
+    status = translate(*arguments);
+  });
+}
+
+void addInspect(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("inspect", "List kernels, what they need and all that is unsupported");
+  const auto arguments = std::make_shared<TranslateArguments>();
+  addInputOptions(command, *arguments);
+  addOfflineTarget(command, arguments->target);
+  const CLI::Option* device = command.add_option(
+      "--device", "Have this device's driver compile each kernel, and show its statistics");
+  const CLI::Option* json = command.add_flag("--json", "Print JSON");
+  command.callback([=, &status] {
+    status = inspect(*arguments,
+                     device->empty() ? std::nullopt : std::optional(device->as<std::string>()),
+                     !json->empty());
+  });
+}
+
+void addExtract(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("extract", "Write the PTX inside binaries as files");
+  const auto arguments = std::make_shared<TranslateArguments>();
+  command.add_option("inputs", arguments->inputs, "Fat binaries, or files that hold some")
+      ->required();
+  command.add_option("-o,--out", arguments->output, "The folder for DIR/<module>.ptx")->required();
+  command.callback([=, &status] { status = extract(arguments->inputs, arguments->output); });
+}
+
+void addWiden(CLI::App& app, int& status) {
   CLI::App& command =
       *app.add_subcommand("widen", "Rewrite 32-bit PTX as 64-bit PTX that addresses a pool");
-  command.add_option("input", arguments.input, "32-bit PTX, or a binary that holds some")
+  const auto arguments = std::make_shared<WidenArguments>();
+  command.add_option("input", arguments->input, "32-bit PTX, or a binary that holds some")
       ->required();
-  command.add_option("--module", arguments.module, "Which module, if the binary holds several");
-  command.add_option("-o,--out", arguments.output, "The PTX file to write")->required();
+  command.add_option("--module", arguments->module, "Which module, if the binary holds several");
+  command.add_option("-o,--out", arguments->output, "The PTX file to write")->required();
   command
-      .add_option("--variables-at", arguments.variablesAt,
+      .add_option("--variables-at", arguments->variablesAt,
                   "The pool offset for variables that need one")
       ->capture_default_str();
-  return command;
+  command.callback([=, &status] { status = widen(*arguments); });
+}
+
+void addRun(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("run", "Run a suite and write its results");
+  const auto arguments = std::make_shared<SuiteArguments>();
+  addSuiteOptions(command, *arguments);
+  const CLI::Option* out =
+      command.add_option("-o,--out", "The folder for DIR/<case>/<buffer>.bin")->required();
+  command.callback([=, &status] { status = run(*arguments, out->as<std::string>()); });
+}
+
+void addCompare(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("compare", "Run a suite and compare it with its references");
+  const auto arguments = std::make_shared<SuiteArguments>();
+  const auto comparison = std::make_shared<CompareArguments>();
+  addSuiteOptions(command, *arguments);
+  command.add_option("--against", comparison->against, "Compare with this device instead");
+  command.add_option("--report", comparison->report, "Also write an HTML page");
+  command.add_option("--junit", comparison->junit, "Also write JUnit XML");
+  command.callback([=, &status] { status = compare(*arguments, *comparison); });
+}
+
+void addDevices(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("devices", "List the Vulkan devices");
+  const CLI::Option* json = command.add_flag("--json", "Print JSON, which --target can read");
+  command.callback([=, &status] { status = devices(!json->empty()); });
+}
+
+void addDoctor(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("doctor", "Describe and test each device, for a bug report");
+  const auto profile = std::make_shared<std::optional<Target>>();
+  addTargetOption(command, *profile, "Use only the features that this target has");
+  command.callback([=, &status] { status = doctor(*profile); });
+}
+
+void addCache(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("cache", "Show, clear or warm the cache of translated kernels");
+  command.require_subcommand(0, 1);
+  const CLI::Option* json = command.add_flag("--json", "Print JSON");
+  const CLI::App* show =
+      command.add_subcommand("show", "Say where it is and how full; the default")->fallthrough();
+  command.callback([=, &command, &status] {
+    if (command.get_subcommands().empty() || show->parsed()) status = showCache(!json->empty());
+  });
+  command.add_subcommand("clear", "Remove every entry")->callback([&status] {
+    status = clearCache();
+  });
+
+  CLI::App& warm =
+      *command.add_subcommand("warm", "Translate a program's kernels before it starts");
+  const auto arguments = std::make_shared<TranslateArguments>();
+  addInputOptions(warm, *arguments);
+  addWorkOptions(warm, *arguments);
+  const CLI::Option* device =
+      warm.add_option("--device", "An index or part of a name; by default the best one");
+  warm.add_flag("--pinned", arguments->options.reachesPinned,
+                "For a 64-bit program that pins host memory");
+  warm.callback([=, &status] { status = warmCache(*arguments, device->as<std::string>()); });
 }
 
 int dispatch(int argc, char** argv) {
   CLI::App app("Runs NVIDIA PTX on any Vulkan GPU.", "ptxvk");
   app.set_version_flag("--version", "ptxvk " PTXVK_VERSION);
   app.require_subcommand(1);
-
-  TranslateArguments translation;
-  const CLI::App& translateCommand = addTranslate(app, translation);
-  WidenArguments widening;
-  const CLI::App& widenCommand = addWiden(app, widening);
-
-  bool listsAsJson = false;
-  CLI::App& inspectCommand =
-      *app.add_subcommand("inspect", "List kernels, what they need and all that is unsupported");
-  addInputOptions(inspectCommand, translation);
-  inspectCommand.add_flag("--json", listsAsJson, "Print JSON");
-  CLI::App& extractCommand =
-      *app.add_subcommand("extract", "Write the PTX inside binaries as files");
-  extractCommand.add_option("inputs", translation.inputs, "Fat binaries, or files that hold some")
-      ->required();
-  extractCommand.add_option("-o,--out", translation.output, "The folder for DIR/<module>.ptx")
-      ->required();
-
-  SuiteArguments suite;
-  std::string results;
-  CLI::App& runCommand = *app.add_subcommand("run", "Run a suite and write its results");
-  addSuiteOptions(runCommand, suite);
-  runCommand.add_option("-o,--out", results, "The folder for DIR/<case>/<buffer>.bin")->required();
-
-  CompareArguments comparison;
-  CLI::App& compareCommand =
-      *app.add_subcommand("compare", "Run a suite and compare it with its references");
-  addSuiteOptions(compareCommand, suite);
-  compareCommand.add_option("--against", comparison.against,
-                            "Compare with this Vulkan device instead");
-  compareCommand.add_option("--report", comparison.report, "Also write an HTML page");
-  compareCommand.add_option("--junit", comparison.junit, "Also write JUnit XML");
-
-  app.add_subcommand("devices", "List the Vulkan devices")
-      ->add_flag("--json", listsAsJson, "Print JSON");
-
+  int status = kSuccess;
+  for (const auto add : {addTranslate, addInspect, addExtract, addWiden, addRun, addCompare,
+                         addDevices, addDoctor, addCache}) {
+    add(app, status);
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kSuccess : kUnusable;
   }
-  if (translateCommand.parsed()) return translate(translation);
-  if (inspectCommand.parsed()) return inspect(translation, listsAsJson);
-  if (extractCommand.parsed()) return extract(translation.inputs, translation.output);
-  if (widenCommand.parsed()) return widen(widening);
-  if (runCommand.parsed()) return run(suite, results);
-  if (compareCommand.parsed()) return compare(suite, comparison);
-  return devices(listsAsJson);
+  return status;
 }
 
 }  // namespace

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <deque>
 #include <future>
+#include <mutex>
 #include <random>
 #include <set>
 
@@ -35,79 +37,113 @@ void writeKernel(const fs::path& folder, const runtime::CompiledKernel& kernel) 
   files.commit();
 }
 
+/// One module, whose IR is dropped with its last kernel.
+struct Job {
+  fs::path folder;
+  std::optional<runtime::Program> program;
+  std::mutex mutex;
+  size_t tasksLeft = 0;
+  Diagnostics diagnostics;
+  std::string report;
+};
+
 class Translation {
  public:
   explicit Translation(const TranslateArguments& arguments)
-      : arguments_(arguments), missing_(arguments.kernels.begin(), arguments.kernels.end()) {}
+      : arguments_(arguments),
+        cache_(arguments.usesCache ? runtime::Cache::standard() : runtime::Cache{}),
+        missing_(arguments.kernels.begin(), arguments.kernels.end()) {}
 
   int run() {
-    int status = forEachModule(arguments_.inputs, [&](runtime::Input::Module& module) {
-      return translateModule(runtime::Program(std::move(module.source)),
-                             fs::path(arguments_.output) / module.name);
-    });
+    int status = forEachModule(arguments_.inputs,
+                               [&](runtime::Input::Module& module) { return plan(module); });
+    std::vector<std::future<void>> workers(std::min<size_t>(arguments_.jobs, tasks_.size()));
+    for (auto& worker : workers) worker = std::async(std::launch::async, [&] { work(); });
+    for (auto& worker : workers) worker.get();
+    clearProgress();
+    for (const Job& job : jobs_) {
+      printDiagnostics(job.report);
+      if (!job.report.empty()) status = std::max(status, kFailure);
+    }
     for (const std::string& name : missing_) {
       printMessage(
           fmt::format("no input has a kernel '{}'; give the name that follows .entry", name));
       status = kUnusable;
     }
-    clearProgress();
-    if (attempted_ != 0)
-      fmt::print("Translated {} of {} kernels into {}\n", written_.load(), attempted_,
-                 arguments_.output);
+    if (attempted_ != 0) {
+      fmt::print("Translated {} of {} kernels into {}\n", translated_.load(), attempted_.load(),
+                 arguments_.output.empty() ? "the cache" : arguments_.output);
+    }
     return status;
   }
 
  private:
-  std::vector<ir::FunctionId> chooseKernels(const runtime::Program& program) {
-    std::vector<ir::FunctionId> kernels = program.kernels();
-    if (arguments_.kernels.empty()) return kernels;
-    std::erase_if(kernels, [&](ir::FunctionId id) {
-      const std::string& name = program.module().functions[id].name;
-      missing_.erase(name);
-      return std::ranges::count(arguments_.kernels, name) == 0;
-    });
-    return kernels;
+  /// With no kernel, it only looks for the module's errors.
+  struct Task {
+    Job* job;
+    std::string kernel;
+  };
+
+  int plan(runtime::Input::Module& module) {
+    runtime::Program program(std::move(module.source));
+    std::set<std::string> names(program.declaredKernels().begin(), program.declaredKernels().end());
+    if (names.empty()) printMessage(program.source().name + " has no kernel (.entry) to translate");
+    if (!arguments_.kernels.empty()) {
+      for (const std::string& name : names) missing_.erase(name);
+      std::erase_if(names, [&](const std::string& name) {
+        return std::ranges::count(arguments_.kernels, name) == 0;
+      });
+    }
+    if (names.empty()) names.emplace();
+    Job& job = jobs_.emplace_back();
+    job.folder = fs::path(arguments_.output) / module.name;
+    job.program.emplace(std::move(program));
+    job.tasksLeft = names.size();
+    for (const std::string& name : names) tasks_.push_back({&job, name});
+    return kSuccess;
   }
 
-  /// Translates kernels until none is left. Several threads run this.
-  Diagnostics work(const runtime::Program& program, const std::vector<ir::FunctionId>& kernels,
-                   std::atomic<size_t>& next, const fs::path& folder) {
-    Diagnostics diagnostics;
-    for (size_t i = next++; i < kernels.size(); i = next++) {
-      showProgress(i, kernels.size(), program.source().name);
-      if (const auto compiled =
-              program.compile(kernels[i], arguments_.target, arguments_.options, diagnostics)) {
-        writeKernel(folder, *compiled);
-        ++written_;
-      }
+  /// Several threads run this.
+  void work() {
+    for (size_t i = next_++; i < tasks_.size(); i = next_++) {
+      Job& job = *tasks_[i].job;
+      showProgress(i, tasks_.size(), job.program->source().name);
+      const Diagnostics found = translateKernel(job, tasks_[i].kernel);
+      const std::scoped_lock lock(job.mutex);
+      std::ranges::copy(found, std::back_inserter(job.diagnostics));
+      if (--job.tasksLeft != 0) continue;
+      const ir::Module& module = job.program->module();
+      std::ranges::copy(arguments_.kernels.empty() ? parser::allErrors(module) : module.errors,
+                        std::back_inserter(job.diagnostics));
+      job.report = describe(job.program->source(), job.diagnostics);
+      job.program.reset();
     }
+  }
+
+  Diagnostics translateKernel(const Job& job, const std::string& name) {
+    const runtime::Program& program = *job.program;
+    const auto isNamed = [&](ir::FunctionId id) {
+      return program.module().functions[id].name == name;
+    };
+    Diagnostics diagnostics;
+    if (std::ranges::none_of(program.kernels(), isNamed)) return diagnostics;
+    ++attempted_;
+    const auto compiled =
+        program.compile(name, arguments_.target, arguments_.options, cache_, diagnostics);
+    if (compiled && !arguments_.output.empty()) writeKernel(job.folder, *compiled);
+    if (compiled) ++translated_;
     return diagnostics;
   }
 
-  int translateModule(const runtime::Program& program, const fs::path& folder) {
-    const std::vector<ir::FunctionId> kernels = chooseKernels(program);
-    attempted_ += kernels.size();
-    Diagnostics diagnostics =
-        arguments_.kernels.empty() ? parser::allErrors(program.module()) : program.module().errors;
-    if (program.kernels().empty() && diagnostics.empty())
-      printMessage(program.source().name + " has no kernel (.entry) to translate");
-
-    std::atomic<size_t> next = 0;
-    std::vector<std::future<Diagnostics>> workers(
-        std::min<size_t>(arguments_.jobs, kernels.size()));
-    for (auto& worker : workers)
-      worker = std::async(std::launch::async, [&] { return work(program, kernels, next, folder); });
-    for (auto& worker : workers) std::ranges::move(worker.get(), std::back_inserter(diagnostics));
-
-    printDiagnostics(describe(program.source(), diagnostics));
-    return diagnostics.empty() ? kSuccess : kFailure;
-  }
-
   const TranslateArguments& arguments_;
+  const runtime::Cache cache_;
   /// The kernels asked for by name that no input has had so far.
   std::set<std::string> missing_;
-  size_t attempted_ = 0;
-  std::atomic<size_t> written_ = 0;
+  std::deque<Job> jobs_;
+  std::vector<Task> tasks_;
+  std::atomic<size_t> next_ = 0;
+  std::atomic<size_t> attempted_ = 0;
+  std::atomic<size_t> translated_ = 0;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "runtime/inputs.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "translator/translate.h"
 
 namespace ptxvk::cli {
 namespace {

@@ -268,7 +268,7 @@ class BodyWriter {
     if (statement.kind == Kind::Loop) return writeLoop(statement, mask);
     const auto narrowed = [&](bool holds) {
       return makeMask("is_active", [&](uint32_t copy) {
-        const std::string condition = conditionOf(statement, copy);
+        std::string condition = conditionOf(statement, copy);
         // Only an active thread has a flag set.
         if (statement.kind == Kind::Guard) return condition;
         return (mask.empty() ? "" : mask[copy] + " && ") + (holds ? condition : negate(condition));

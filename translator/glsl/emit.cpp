@@ -81,6 +81,17 @@ Manifest describeKernel(const Shader& shader) {
   return manifest;
 }
 
+bool usesWideSharedAtomics(const ir::Module& module) {
+  bool uses = false;
+  for (const ir::Function& function : module.functions) {
+    ir::forEachInstruction(function, [&](const ir::Instruction& i) {
+      uses |= i.form->family == ir::Family::Atomic && i.space() == ir::Space::Shared &&
+              ir::widthOf(i.type()) == 64;
+    });
+  }
+  return uses;
+}
+
 TranslatedKernel emitShader(Shader shader) {
   const ir::Module& module = shader.module;
   std::string code;
@@ -90,7 +101,7 @@ TranslatedKernel emitShader(Shader shader) {
   code += kernelFunction(shader);
 
   IdentifierSet used;
-  const std::string support = supportFor(code, used);
+  const std::string support = supportFor(code, shader.target, used);
   Manifest manifest = describeKernel(shader);
   const std::string interface = declareInterface(shader, used, manifest);
   forEachIdentifier(interface, [&](std::string_view name) { used.insert(name); });
@@ -105,7 +116,10 @@ TranslatedKernel emitShader(Shader shader) {
 
 TranslatedKernel emit(const ir::Module& module, const passes::MemorySizes& sizes,
                       const Target& target, TranslationOptions options, Diagnostics& diagnostics) {
-  options.spillsShared |= sizes.staticShared > target.sharedBytes;
+  const bool hasWideSharedAtomics =
+      target.has(Feature::SharedInt64Atomics) && target.has(Feature::AliasedShared);
+  options.spillsShared |= sizes.staticShared > target.sharedBytes ||
+                          (!hasWideSharedAtomics && usesWideSharedAtomics(module));
   options.splitsGrid |= options.spillsShared;
   TranslatedKernel kernel = emitShader({module, sizes, target, options, diagnostics});
   if (kernel.manifest.sharedBytes <= target.sharedBytes || options.spillsShared) return kernel;

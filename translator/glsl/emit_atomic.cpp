@@ -24,11 +24,9 @@ class AtomicEmitter {
         firstValue_(thread.instruction.hasResult() ? 2 : 1) {}
 
   void run() {
-    if (thread_.width() == 64) {
-      thread_.require(!place_.isInBuffer() ? Feature::SharedInt64Atomics
-                                           : Feature::BufferInt64Atomics);
-      if (!place_.offers(Cell::of(Scalar::U64))) thread_.require(Feature::AliasedShared);
-    }
+    if (thread_.width() == 64)
+      thread_.require(place_.isInBuffer() ? Feature::BufferInt64Atomics
+                                          : Feature::SharedInt64Atomics);
     if (const std::optional<Value> native = nativeCall()) {
       if (!hasResult()) thread_.out.line(native->text + ';');
       return finish(*native);
@@ -80,7 +78,7 @@ class AtomicEmitter {
     if (ir::isHalf(type_)) return updatedHalves(oldBits.text);
     if (thread_.has(Modifier::Cas))
       return fmt::format("{0} == {1} ? {2} : {0}", oldBits.text, thread_.bits(2), thread_.bits(3));
-    const Scalar type = naturalScalar(type_);
+    const Scalar type = thread_.scalarFor(type_);
     const std::string old = reinterpret(oldBits, type).text;
     const std::string b = thread_.value(firstValue_);
     if (thread_.has(Modifier::Inc)) return fmt::format("{0} >= {1} ? 0u : {0} + 1u", old, b);
@@ -94,6 +92,7 @@ class AtomicEmitter {
 
   /// The hardware flushes f32 subnormals in global memory, but not in shared.
   [[nodiscard]] std::string floatSum(const std::string& a, const std::string& b) const {
+    if (thread_.shader.emulates(type_)) return call("ptxSoftAddF64", {a, b, "ptxNearest"});
     if (thread_.shader.math != MathMode::Exact) return a + " + " + b;
     const std::string add = helperFor("ptxExactAdd", type_);
     if (isShared_ || type_ == Type::F64) return call(add, {a, b});

@@ -59,8 +59,8 @@ std::string compareHalves(Thread& thread, size_t lane) {
 std::string compareOrdered(const Thread& thread, ir::Type type, const std::string& a,
                            std::string_view op, const std::string& b) {
   if (mustKeepSubnormals(thread, type)) {
-    return fmt::format("!isnan({1}) && !isnan({3}) && {0}({1}) {2} {0}({3})",
-                       helperFor("ptxOrder", type), a, op, b);
+    return fmt::format("!{4} && !{5} && {0}({1}) {2} {0}({3})", helperFor("ptxOrder", type), a, op,
+                       b, isNan(thread, a, type), isNan(thread, b, type));
   }
   return op == "!=" ? fmt::format("{0} < {1} || {0} > {1}", a, b)
                     : fmt::format("{} {} {}", a, op, b);
@@ -71,7 +71,7 @@ std::string compare(Thread& thread, size_t lane = 0) {
   if (ir::isHalf(type)) return compareHalves(thread, lane);
   if (thread.has(Modifier::Num) || thread.has(Modifier::Nan)) {
     const std::string either =
-        fmt::format("isnan({}) || isnan({})", thread.value(1), thread.value(2));
+        isNan(thread, thread.value(1), type) + " || " + isNan(thread, thread.value(2), type);
     return thread.has(Modifier::Nan) ? either : negate(either);
   }
   const Comparison& comparison = comparisonOf(thread.instruction);
@@ -125,21 +125,26 @@ void emitSet(Thread& thread) {
 
 void select(Thread& thread, const std::string& condition) {
   const Scalar type = thread.cheapestScalar(thread.operand(0));
-  const std::string text =
-      fmt::format("{} ? {} : {}", group(condition), thread.read(thread.operand(1), type),
-                  thread.read(thread.operand(2), type));
+  const std::string chosen = thread.read(thread.operand(1), type);
+  std::string other = thread.read(thread.operand(2), type);
+  // A driver may take `a < b ? a : b` for a minimum, which treats NaN otherwise.
+  const ir::Type real = type == Scalar::F64 ? ir::Type::F64 : ir::Type::F32;
+  if (type == naturalScalar(real) && thread.shader.mustHideSpecials(real))
+    other = opaque(other, real);
+  const std::string text = fmt::format("{} ? {} : {}", group(condition), chosen, other);
   thread.write(thread.operand(0), {text, type}, Thread::Excess::Clear);
 }
 
 std::string classify(Thread& thread) {
   const ir::Type type = thread.instruction.type();
   const std::string a = thread.value(1);
-  if (thread.has(Modifier::Infinite)) return call("isinf", {a});
-  if (thread.has(Modifier::NotANumber)) return call("isnan", {a});
-  if (thread.has(Modifier::Number)) return '!' + call("isnan", {a});
+  std::string infinite = call(thread.shader.emulates(type) ? "ptxIsInfiniteF64" : "isinf", {a});
+  if (thread.has(Modifier::Infinite)) return infinite;
+  if (thread.has(Modifier::NotANumber)) return isNan(thread, a, type);
+  if (thread.has(Modifier::Number)) return '!' + isNan(thread, a, type);
   std::string subnormal = call(helperFor("ptxIsSubnormal", type), {a});
   if (thread.has(Modifier::Subnormal)) return subnormal;
-  return fmt::format("!isinf({0}) && !isnan({0}){1}", a,
+  return fmt::format("!{} && !{}{}", infinite, isNan(thread, a, type),
                      thread.has(Modifier::Normal) ? " && !" + subnormal : "");
 }
 

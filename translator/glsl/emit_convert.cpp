@@ -40,15 +40,16 @@ std::string softSource(Thread& thread, Type from) {
   const std::string bits =
       isHalf(from)
           ? thread.bits(1)
-          : reinterpret({readFloat(thread, 1), naturalScalar(from)}, bitsScalar(from)).text;
+          : reinterpret({readFloat(thread, 1), thread.scalarFor(from)}, bitsScalar(from)).text;
   return call("ptxUnpack", {formatOf(from), from == Type::F64 ? bits : call("uint64_t", {bits})});
 }
 
 /// Rounds a `PtxReal` to a value of `to`; a half stays bits.
-std::string softResult(const std::string& real, Type to, const std::string& rounding) {
+std::string softResult(const Thread& thread, const std::string& real, Type to,
+                       const std::string& rounding) {
   const std::string bits = call("ptxPack", {formatOf(to), real, rounding});
   return reinterpret({to == Type::F64 ? bits : call("uint", {bits}), bitsScalar(to)},
-                     naturalScalar(to))
+                     thread.scalarFor(to))
       .text;
 }
 
@@ -61,8 +62,9 @@ void writeConverted(Thread& thread, std::string value) {
 /// The source as `float` or `double`, rounded to a whole number if a modifier says so.
 std::string realSource(Thread& thread, Type from) {
   const Type held = from == Type::F64 ? from : Type::F32;
-  std::string value = isHalf(from) ? softResult(softSource(thread, from), held, "ptxNearest")
-                                   : readFloat(thread, 1);
+  std::string value = isHalf(from)
+                          ? softResult(thread, softSource(thread, from), held, "ptxNearest")
+                          : readFloat(thread, 1);
   constexpr std::pair<Modifier, std::string_view> kRoundings[] = {{Modifier::Rni, "roundEven"},
                                                                   {Modifier::Rzi, "trunc"},
                                                                   {Modifier::Rmi, "floor"},
@@ -95,13 +97,13 @@ void integerToFloat(Thread& thread, Type to, Type from) {
   // Drivers may narrow 64 bits in two steps, and so round twice.
   const bool isNativeRight =
       roundsToNearest(thread) && (ir::widthOf(from) < 64 || thread.shader.math == MathMode::Fast);
-  if (!isHalf(to) && (isLossless || isNativeRight)) {
+  if (!isHalf(to) && !thread.shader.emulates(to) && (isLossless || isNativeRight)) {
     return writeConverted(thread, call(nameOf(naturalScalar(to)), {thread.value(1)}));
   }
   const std::string real = ir::isSigned(from)
                                ? call("ptxFromSigned", {call("int64_t", {thread.value(1)})})
                                : call("ptxFromUnsigned", {call("uint64_t", {thread.value(1)})});
-  writeConverted(thread, softResult(real, to, roundingOf(thread)));
+  writeConverted(thread, softResult(thread, real, to, roundingOf(thread)));
 }
 
 void floatToFloat(Thread& thread, Type to, Type from) {
@@ -110,18 +112,25 @@ void floatToFloat(Thread& thread, Type to, Type from) {
     if (to != from) thread.refuse("cannot both round to a whole number and change the format");
     const std::string whole = realSource(thread, from);
     if (!isHalf(to)) return writeConverted(thread, whole);
-    return writeConverted(thread, softResult(call("ptxUnpackF32", {whole}), to, "ptxNearest"));
+    return writeConverted(thread,
+                          softResult(thread, call("ptxUnpackF32", {whole}), to, "ptxNearest"));
   }
   if (to == from) return writeConverted(thread, readFloat(thread, 1));
   if (from == Type::F16 && to == Type::F32 && thread.shader.math != MathMode::Exact &&
       thread.shader.target.has(Feature::Float16)) {
     return writeConverted(thread, call("float", {thread.read(thread.operand(1), Scalar::F16)}));
   }
+  if (from == Type::F32 && to == Type::F16 && roundsToNearest(thread) && computesHalves(thread)) {
+    // NVIDIA's driver drops a conversion to half and back, unless it loses sight of the bits.
+    return writeConverted(
+        thread, reinterpret({call("float16_t", {thread.value(1)}), Scalar::F16}, Scalar::U32).text +
+                    " ^ ptxZero");
+  }
   const bool isNativeRight = !isHalf(to) && !isHalf(from) && roundsToNearest(thread) &&
-                             thread.shader.math != MathMode::Exact;
-  writeConverted(thread, isNativeRight
-                             ? call(nameOf(naturalScalar(to)), {thread.value(1)})
-                             : softResult(softSource(thread, from), to, roundingOf(thread)));
+                             thread.shader.mathFor(Type::F64) != MathMode::Exact;
+  writeConverted(
+      thread, isNativeRight ? call(nameOf(naturalScalar(to)), {thread.value(1)})
+                            : softResult(thread, softSource(thread, from), to, roundingOf(thread)));
 }
 
 /// One lane of a conversion to or from a format for machine learning.

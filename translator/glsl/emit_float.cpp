@@ -26,10 +26,12 @@ std::string compute(const Thread& thread, Rounded operation) {
     return call(helperFor(fmt::format("ptx{}{}", way, operation.name), type), operation.operands);
   };
   const MathMode math = thread.shader.math;
-  if (roundsToNearest(thread)) {
+  const FloatBehaviour& behaviour = thread.shader.behaviourOf(type);
+  if (roundsToNearest(thread) && !thread.shader.emulates(type)) {
     if (math == MathMode::Fast) return operation.native;
-    if (operation.isNativeRight)
-      return math == MathMode::Exact ? helper("Exact") : operation.native;
+    const bool needsCheck =
+        math == MathMode::Exact && !(behaviour.keepsSubnormals && behaviour.keepsSpecials);
+    if (operation.isNativeRight) return needsCheck ? helper("Exact") : operation.native;
     if (operation.canRefine && type == Type::F32 && thread.shader.target.f32.fusesFma)
       return helper("Refined");
   }
@@ -38,16 +40,16 @@ std::string compute(const Thread& thread, Rounded operation) {
 }
 
 const FloatBehaviour& behaviourOf(const Thread& thread) {
-  return thread.instruction.type() == Type::F64 ? thread.shader.target.f64
-                                                : thread.shader.target.f32;
+  return thread.shader.behaviourOf(thread.instruction.type());
 }
 
 std::string one(const Thread& thread) {
-  return thread.instruction.type() == Type::F64 ? "1.0lf" : "1.0";
+  const Type type = thread.instruction.type();
+  return literal(type == Type::F64 ? 0x3ff0000000000000 : 0x3f800000, thread.scalarFor(type)).text;
 }
 
 std::string divide(const Thread& thread, const std::string& a, const std::string& b) {
-  const bool isExact = thread.shader.math == MathMode::Exact;
+  const bool isExact = thread.shader.mathFor(thread.instruction.type()) == MathMode::Exact;
   const Rounded division{"Div", {a, b}, a + " / " + b, behaviourOf(thread).roundsDivision, true};
 
   if (thread.has(Modifier::Approx) && !isExact) return division.native;
@@ -56,17 +58,19 @@ std::string divide(const Thread& thread, const std::string& a, const std::string
 }
 
 std::string squareRoot(const Thread& thread, const std::string& a) {
-  const bool mayEstimate =
-      thread.has(Modifier::Approx) && !mustKeepSubnormals(thread, thread.instruction.type());
+  const Type type = thread.instruction.type();
+  const bool mayEstimate = thread.has(Modifier::Approx) && !mustKeepSubnormals(thread, type) &&
+                           !thread.shader.emulates(type);
   if (mayEstimate) return call("sqrt", {a});
   return compute(thread, {"Sqrt", {a}, call("sqrt", {a}), behaviourOf(thread).roundsSqrt, true});
 }
 
 std::string extreme(const Thread& thread, const std::string& a, const std::string& b) {
   const Type type = thread.instruction.type();
-  const std::string name =
-      fmt::format("ptx{}{}", thread.shader.math == MathMode::Exact ? "Exact" : "",
-                  thread.instruction.is(Opcode::Min) ? "Min" : "Max");
+  const bool usesBits =
+      thread.shader.mathFor(type) == MathMode::Exact || thread.shader.mustHideSpecials(type);
+  const std::string name = fmt::format("ptx{}{}", usesBits ? "Exact" : "",
+                                       thread.instruction.is(Opcode::Min) ? "Min" : "Max");
   std::string result = call(helperFor(name, type), {a, b});
   if (thread.has(Modifier::XorSign) != thread.has(Modifier::Abs) &&
       thread.instruction.operands.size() == 3)
@@ -82,11 +86,12 @@ std::string extreme(const Thread& thread, const std::string& a, const std::strin
 std::string unary(const Thread& thread, const std::string& a) {
   const Type type = thread.instruction.type();
   const bool keeps = mustKeepSubnormals(thread, type);
+  const bool signsByBits = keeps || thread.shader.mustHideSpecials(type);
   const bool isFast = thread.shader.math == MathMode::Fast;
   switch (thread.instruction.opcode()) {
-    case Opcode::Abs: return call(keeps ? helperFor("ptxAbs", type) : "abs", {a});
+    case Opcode::Abs: return call(signsByBits ? helperFor("ptxAbs", type) : "abs", {a});
     case Opcode::Neg:
-      return keeps                ? call(helperFor("ptxNegate", type), {a})
+      return signsByBits          ? call(helperFor("ptxNegate", type), {a})
              : a.starts_with('-') ? a.substr(1)
                                   : '-' + a;
     case Opcode::Rcp: return divide(thread, one(thread), a);
@@ -107,8 +112,11 @@ std::string binary(Thread& thread, const std::string& a, const std::string& b) {
   const Type type = thread.instruction.type();
   switch (thread.instruction.opcode()) {
     case Opcode::Add: return compute(thread, {"Add", {a, b}, a + " + " + b});
-    case Opcode::Sub:
-      return compute(thread, {"Add", {a, call(helperFor("ptxNegate", type), {b})}, a + " - " + b});
+    case Opcode::Sub: {
+      const std::string term = a == b && thread.shader.mustHideSpecials(type) ? opaque(b, type) : b;
+      return compute(thread,
+                     {"Add", {a, call(helperFor("ptxNegate", type), {b})}, a + " - " + term});
+    }
     case Opcode::Mul: return compute(thread, {"Mul", {a, b}, a + " * " + b});
     case Opcode::Div:
       return divide(thread, a,

@@ -7,12 +7,10 @@ namespace {
 using ir::Modifier;
 using ir::Opcode;
 
-/// The device's own arithmetic, where that gives the bits that the math mode promises.
 std::optional<Value> nativeResult(Thread& thread) {
   const ir::Instruction& instruction = thread.instruction;
   const MathMode math = thread.shader.math;
-  if (ir::laneOf(instruction.type()) != ir::Type::F16 ||
-      !thread.shader.target.has(Feature::Float16) || math == MathMode::Exact ||
+  if (ir::laneOf(instruction.type()) != ir::Type::F16 || !computesHalves(thread) ||
       instruction.modifiers.hasAny({Modifier::Ftz, Modifier::Sat, Modifier::Relu})) {
     return std::nullopt;
   }

@@ -19,12 +19,20 @@ bool flushes(const Thread& thread, Type type) {
 
 }  // namespace
 
+std::string opaque(const std::string& value, Type type) {
+  return call(helperFor("ptxOpaque", type), {value});
+}
+
+std::string isNan(const Thread& thread, const std::string& value, Type type) {
+  return call(thread.shader.emulates(type) ? "ptxIsNanF64" : "isnan", {value});
+}
+
 bool mustKeepSubnormals(const Thread& thread, Type type) {
-  return thread.shader.math == MathMode::Exact && !flushes(thread, type);
+  return thread.shader.mathFor(type) == MathMode::Exact && !flushes(thread, type);
 }
 
 std::string flushed(const Thread& thread, std::string value, Type type) {
-  if (thread.shader.math != MathMode::Exact || !flushes(thread, type)) return value;
+  if (thread.shader.mathFor(type) != MathMode::Exact || !flushes(thread, type)) return value;
   return call(helperFor("ptxFlush", type), {value});
 }
 

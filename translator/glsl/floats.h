@@ -8,6 +8,11 @@ namespace ptxvk::glsl {
 /// The name of a support function for one float type: `ptxFlush` gives `ptxFlushF32`.
 std::string helperFor(std::string_view stem, ir::Type type);
 
+/// Hides a value from the driver's optimiser.
+std::string opaque(const std::string& value, ir::Type type);
+
+std::string isNan(const Thread& thread, const std::string& value, ir::Type type);
+
 /// Whether the code must keep this instruction's subnormals of `type` itself.
 bool mustKeepSubnormals(const Thread& thread, ir::Type type);
 

@@ -8,6 +8,15 @@ std::string formatOf(ir::Type type) {
   return "ptx" + name;
 }
 
+bool computesHalves(const Thread& thread) {
+  const Target& target = thread.shader.target;
+  const bool isControlled =
+      target.has(Feature::PreserveSpecials16) && target.has(Feature::RoundToEven16);
+  return target.has(Feature::Float16) &&
+         (thread.shader.math == MathMode::Fast ||
+          (thread.shader.math == MathMode::Standard && isControlled));
+}
+
 std::string laneBits(const std::string& bits, ir::Type type, size_t lane) {
   if (!ir::isPair(type)) return bits;
   const uint32_t width = ir::widthOf(type) / 2;

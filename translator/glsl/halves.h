@@ -10,6 +10,9 @@ std::string formatOf(ir::Type type);
 
 inline size_t laneCount(ir::Type type) { return ir::isPair(type) ? 2 : 1; }
 
+/// Whether the device's own f16 arithmetic gives the bits that the math mode promises.
+bool computesHalves(const Thread& thread);
+
 /// The bits of one lane of a value of `type`.
 std::string laneBits(const std::string& bits, ir::Type type, size_t lane);
 

@@ -25,7 +25,7 @@ class InterfaceWriter {
     using enum ImageBinding;
     if (used_.contains("ptxTexels2D")) manifest_.bindings.push_back(Texels);
     if (used_.contains("ptxFiltered2D")) manifest_.bindings.push_back(Filtered);
-    if (used_.contains("ptxSurfaces2D")) manifest_.bindings.push_back(Surfaces);
+    if (used_.contains("uimage2D")) manifest_.bindings.push_back(Surfaces);
     return text;
   }
 
@@ -82,23 +82,27 @@ class InterfaceWriter {
       HostValue value;
       std::string_view name;
       std::string_view type;
+      uint32_t size;
     };
-    const Candidate candidates[] = {{HostValue::Parameters, "ptxParameters", "PtxParameters"},
-                                    {HostValue::Pool, "ptxPool", "uint64_t"},
-                                    {HostValue::ImageTable, "ptxImageTable", "uint64_t"},
-                                    {HostValue::Status, "ptxStatus", "uint64_t"},
-                                    {HostValue::Spill, "ptxSpill", "uint64_t"},
+    const uint32_t pointerBytes = shader_.module.addressSize / 8;
+    const Candidate candidates[] = {{HostValue::Parameters, "ptxParameters", "PtxParameters", 8},
+                                    {HostValue::Pool, "ptxPool", "uint64_t", 8},
+                                    {HostValue::ImageTable, "ptxImageTable", "uint64_t", 8},
+                                    {HostValue::Status, "ptxStatus", "uint64_t", 8},
+                                    {HostValue::Spill, "ptxSpill", "uint64_t", 8},
+                                    {HostValue::Pinned, "ptxPinned", "uint64_t[3]", 24},
                                     {HostValue::Variables, "ptxVariables",
-                                     shader_.module.addressSize == 64 ? "uint64_t" : "uint"},
-                                    {HostValue::PoolLimit, "ptxPoolLimit", "uint"},
-                                    {HostValue::GridStart, "ptxGridStart", "uvec3"},
-                                    {HostValue::GridSize, "ptxGridSize", "uvec3"}};
+                                     pointerBytes == 8 ? "uint64_t" : "uint", pointerBytes},
+                                    {HostValue::PoolLimit, "ptxPoolLimit", "uint", 4},
+                                    {HostValue::Zero, "ptxZero", "uint", 4},
+                                    {HostValue::GridStart, "ptxGridStart", "uvec3", 12},
+                                    {HostValue::GridSize, "ptxGridSize", "uvec3", 12}};
     manifest_.hostValues.clear();
     std::string text;
-    for (const auto& [value, name, type] : candidates) {
+    for (const auto& [value, name, type, size] : candidates) {
       if (value == HostValue::Parameters ? !withParameters : !used_.contains(name)) continue;
-      const uint32_t size = type == "uint" ? 4 : type == "uvec3" ? 12 : 8;
-      offset = static_cast<uint32_t>(ir::alignUp(offset, std::bit_ceil(size)));
+      offset =
+          static_cast<uint32_t>(ir::alignUp(offset, type == "uvec3" ? 16 : std::min(size, 8U)));
       manifest_.hostValues.push_back({value, offset, size});
       text += member(offset, type, name);
       offset += size;

@@ -14,22 +14,24 @@ struct Substitution {
   std::string_view placeholder;
   std::string_view forF32;
   std::string_view forF64;
+  std::string_view forF64AsBits;
 };
 
-/// A file named `*.fxx.glsl` is written once for both widths.
+/// A file named `*.fxx.glsl` is written once for both widths, and `*.f64.glsl` for doubles alone.
 constexpr Substitution kSubstitutions[] = {
-    {"Fxx", "F32", "F64"},
-    {"RealBitsToWord", "floatBitsToUint", "doubleBitsToUint64"},
-    {"WordBitsToReal", "uintBitsToFloat", "uint64BitsToDouble"},
-    {"SignedWord", "int", "int64_t"},
-    {"WordT", "uint", "uint64_t"},
-    {"RealT", "float", "double"},
+    {"Fxx", "F32", "F64", "F64"},
+    {"RealBitsToWord", "floatBitsToUint", "doubleBitsToUint64", "uint64_t"},
+    {"WordBitsToReal", "uintBitsToFloat", "uint64BitsToDouble", "uint64_t"},
+    {"SignedWord", "int", "int64_t", "int64_t"},
+    {"WordT", "uint", "uint64_t", "uint64_t"},
+    {"RealT", "float", "double", "uint64_t"},
+    {"isnan", "isnan", "isnan", "ptxIsNanF64"},
 };
 
 std::string instantiate(std::string text, std::string_view Substitution::*width) {
   for (const Substitution& substitution : kSubstitutions) {
     const std::string_view from = substitution.placeholder;
-    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
+    for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + 1)) {
       text.replace(at, from.size(), substitution.*width);
     }
   }
@@ -50,15 +52,15 @@ std::string_view declaredBy(std::string_view line) {
 /// The library, cut into pieces at its blank lines.
 class Library {
  public:
-  Library() {
-    for (const shaders::Source& source : shaders::supportSources()) {
-      const std::string text(source.text);
-      if (source.name.ends_with(".fxx.glsl")) {
-        add(instantiate(text, &Substitution::forF32));
-        add(instantiate(text, &Substitution::forF64));
-      } else {
-        add(text);
-      }
+  /// The pieces of a `without_*` file replace earlier ones of the same names.
+  Library(bool hasDoubles, bool hasFormatless) {
+    const auto f64 = hasDoubles ? &Substitution::forF64 : &Substitution::forF64AsBits;
+    for (const auto& [name, text] : shaders::supportSources()) {
+      if (hasDoubles && name == "without_doubles.glsl") continue;
+      if (hasFormatless && name == "without_formatless.glsl") continue;
+      if (name.ends_with(".fxx.glsl")) add(instantiate(std::string(text), &Substitution::forF32));
+      const bool isForDoubles = name.ends_with(".fxx.glsl") || name.ends_with(".f64.glsl");
+      add(isForDoubles ? instantiate(std::string(text), f64) : std::string(text));
     }
   }
 
@@ -100,11 +102,15 @@ class Library {
 
 }  // namespace
 
-std::string supportFor(std::string_view code, IdentifierSet& used) {
-  static const Library kLibrary;
-  std::vector<bool> isTaken(kLibrary.size());
+std::string supportFor(std::string_view code, const Target& target, IdentifierSet& used) {
+  static const Library kLibraries[2][2] = {{{false, false}, {false, true}},
+                                           {{true, false}, {true, true}}};
+  const bool hasFormatless =
+      target.has(Feature::ReadWithoutFormat) && target.has(Feature::WriteWithoutFormat);
+  const Library& library = kLibraries[target.has(Feature::Float64)][hasFormatless];
+  std::vector<bool> isTaken(library.size());
   std::string output;
-  kLibrary.collect(code, used, isTaken, output);
+  library.collect(code, used, isTaken, output);
   return output;
 }
 

@@ -4,12 +4,14 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "translator/target.h"
+
 namespace ptxvk::glsl {
 
 using IdentifierSet = std::unordered_set<std::string_view>;
 
 /// The parts of the support library in `shaders/` that `code` uses, each after those it needs.
 /// Adds every identifier of the code and of those parts to `used`, which views `code`.
-std::string supportFor(std::string_view code, IdentifierSet& used);
+std::string supportFor(std::string_view code, const Target& target, IdentifierSet& used);
 
 }  // namespace ptxvk::glsl

@@ -77,6 +77,12 @@ std::string Place::lvalue(const Cell& cell, const std::string& address) {
   Shader& shader = thread_.shader;
   if (isInBuffer()) {
     const std::string type = shader.referenceTo(cell.name, cell.bytes, qualifiers());
+    const bool mayBePinned =
+        isWide(address_.type) && space_ == Space::Global && shader.options.reachesPinned;
+    if (mayBePinned)
+      return call(type, {call(shader.target.runsOnHost ? "ptxKeepInPoolOrPinned" : "ptxRelocate",
+                              {address})}) +
+             ".value";
     if (isWide(address_.type) && !shader.target.runsOnHost) return call(type, {address}) + ".value";
     const std::string_view placer = space_ == Space::Shared ? "ptxInSpill"
                                     : isWide(address_.type) ? "ptxKeepInPool"

@@ -40,9 +40,10 @@ constexpr Requirement kRequirements[] = {
     {"maximally_reconverges", "GL_EXT_maximal_reconvergence", {MaximalReconvergence}},
     {"nonuniformEXT", "GL_EXT_nonuniform_qualifier", {DescriptorArrays}},
     {"texelFetch", "GL_EXT_samplerless_texture_functions", {SampledIndexing}},
-    {"imageLoad imageStore",
+    {"uimage2D", "", {StorageIndexing}},
+    {"ptxSurfaces2D",
      "GL_EXT_shader_image_load_formatted",
-     {StorageIndexing, ReadWithoutFormat, WriteWithoutFormat}},
+     {ReadWithoutFormat, WriteWithoutFormat}},
     {"spirv_instruction", "GL_EXT_spirv_intrinsics"},
 };
 

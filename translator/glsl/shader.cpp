@@ -35,7 +35,7 @@ Shader::Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory
       math(choices.math),
       diagnostics(errors) {
   for (const ir::Function& function : module.functions) {
-    storage.push_back(chooseStorage(function, target.has(Feature::Float16)));
+    storage.push_back(chooseStorage(function, target));
     functionNames.push_back(names_.claim(globalIdentifier(GlobalKind::Function, function.name)));
     ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
       usesWarps |= instruction.has(ir::Effect::WarpCollective);

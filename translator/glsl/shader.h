@@ -40,6 +40,23 @@ class Shader {
   /// The features that instructions have asked for by name.
   FeatureSet features;
 
+  /// Whether values of the type are bits, which software computes with.
+  [[nodiscard]] bool emulates(ir::Type type) const {
+    return type == ir::Type::F64 && !target.has(Feature::Float64);
+  }
+  /// Software keeps every bit, whatever the shader's mode.
+  [[nodiscard]] MathMode mathFor(ir::Type type) const {
+    return emulates(type) ? MathMode::Exact : math;
+  }
+  [[nodiscard]] const FloatBehaviour& behaviourOf(ir::Type type) const {
+    return type == ir::Type::F64 ? target.f64 : target.f32;
+  }
+  /// Whether the driver would simplify arithmetic on zeros, infinities and NaN that the math mode
+  /// promises to keep.
+  [[nodiscard]] bool mustHideSpecials(ir::Type type) const {
+    return math != MathMode::Fast && !behaviourOf(type).keepsSpecials && !emulates(type);
+  }
+
   /// A `uint` constant for a variable's offset in its space.
   std::string offsetOf(ir::VariableId id);
   /// A `buffer_reference` type whose `value` is one `element` of `size` bytes.

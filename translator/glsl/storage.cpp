@@ -16,7 +16,7 @@ bool isSignallingNan(const ir::Operand& operand) {
 
 }  // namespace
 
-std::vector<Scalar> chooseStorage(const ir::Function& function, bool hasHalves) {
+std::vector<Scalar> chooseStorage(const ir::Function& function, const Target& target) {
   constexpr int64_t kNever = INT32_MIN;
   std::vector<int64_t> floatVotes(function.registers.size());
   std::vector<ir::TypeSet> usedAs(function.registers.size());
@@ -45,11 +45,13 @@ std::vector<Scalar> chooseStorage(const ir::Function& function, bool hasHalves) 
   for (size_t id = 0; id < floatVotes.size(); ++id) {
     const ir::Type type = function.registers[id].type;
     const ir::Type half = ir::widthOf(type) == 16 ? ir::Type::F16 : ir::Type::F16x2;
-    if (hasHalves && ir::widthOf(type) == ir::widthOf(half) && usedAs[id] == ir::TypeSet{half}) {
+    if (target.has(Feature::Float16) && ir::widthOf(type) == ir::widthOf(half) &&
+        usedAs[id] == ir::TypeSet{half}) {
       storage.push_back(half == ir::Type::F16 ? Scalar::F16 : Scalar::F16x2);
       continue;
     }
-    const bool isReal = floatVotes[id] > 0 || (type == ir::Type::F32 && floatVotes[id] == 0);
+    const bool isReal = (floatVotes[id] > 0 || (type == ir::Type::F32 && floatVotes[id] == 0)) &&
+                        (ir::widthOf(type) < 64 || target.has(Feature::Float64));
     storage.push_back(!isReal                   ? bitsScalar(type)
                       : ir::widthOf(type) == 64 ? Scalar::F64
                                                 : Scalar::F32);

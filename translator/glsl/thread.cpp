@@ -1,11 +1,21 @@
 #include "translator/glsl/thread.h"
 
+#include <bit>
+#include <cmath>
+
+#include "translator/glsl/floats.h"
 #include "translator/glsl/instructions.h"
 
 namespace ptxvk::glsl {
 namespace {
 
 using ir::Operand;
+
+bool isZeroOrNotFinite(uint64_t bits, ir::Type type) {
+  const double value = type == ir::Type::F64 ? std::bit_cast<double>(bits)
+                                             : std::bit_cast<float>(static_cast<uint32_t>(bits));
+  return value == 0 || !std::isfinite(value);
+}
 
 bool computesOnLiterals(const ir::Instruction& instruction) {
   const ir::Family family = instruction.form->family;
@@ -67,9 +77,12 @@ std::string Thread::read(const Operand& source, Scalar type) {
     const uint64_t bits =
         extendsSign ? static_cast<uint64_t>(ir::signExtend(source.value, bitCount)) : source.value;
     const Value constant = literal(bits, type);
+    if (type != Scalar::F32 && type != Scalar::F64) return constant.text;
+    const ir::Type real = type == Scalar::F32 ? ir::Type::F32 : ir::Type::F64;
+    if (shader.mustHideSpecials(real) && isZeroOrNotFinite(bits, real))
+      return opaque(constant.text, real);
     // glslang folds floats wrongly: it divides by -0 as by 0, and orders NaN.
-    const bool isReal = type == Scalar::F32 || type == Scalar::F64;
-    return isReal && computesOnLiterals(instruction) ? bind("constant", constant) : constant.text;
+    return computesOnLiterals(instruction) ? bind("constant", constant) : constant.text;
   }
   Value value = stored(source, type);
   if (type == Scalar::Bool) return source.negated ? negate(value.text) : value.text;
@@ -92,7 +105,7 @@ Value Thread::stored(const Operand& source, Scalar wanted) {
   if (!source.isVariable()) return special(source);
   const ir::Variable& variable = shader.module.variables[source.id];
   if (ir::isOpaque(variable.type)) return loadHandle(*this, source.id);
-  const Value offset{plusConstant({shader.offsetOf(source.id)}, source.value)};
+  Value offset{plusConstant({shader.offsetOf(source.id)}, source.value)};
   if (variable.space != ir::Space::Global) return offset;
   if (!isWide(wanted) && shader.module.addressSize == 64)
     refuse("cannot hold a global address in 32 bits");

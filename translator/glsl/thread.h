@@ -50,12 +50,15 @@ class Thread {
   [[nodiscard]] bool has(ir::Modifier modifier) const { return instruction.has(modifier); }
   [[nodiscard]] uint32_t width() const { return ir::widthOf(instruction.type()); }
 
+  /// The GLSL type in which the target computes with a PTX type.
+  [[nodiscard]] Scalar scalarFor(ir::Type type) const {
+    return shader.emulates(type) ? Scalar::U64 : naturalScalar(type);
+  }
+
   /// An operand's bits as `type`. A narrow one is sign-extended for a signed `type`.
   std::string read(const ir::Operand& source, Scalar type);
   /// Operand `index` in the GLSL type natural to its PTX type, and as unsigned bits.
-  std::string value(size_t index) {
-    return read(operand(index), naturalScalar(operand(index).type));
-  }
+  std::string value(size_t index) { return read(operand(index), scalarFor(operand(index).type)); }
   std::string bits(size_t index) { return read(operand(index), bitsScalar(operand(index).type)); }
   /// The type that copies an operand with the fewest casts.
   [[nodiscard]] Scalar cheapestScalar(const ir::Operand& operand) const;
@@ -66,7 +69,7 @@ class Thread {
   void write(const ir::Operand& result, Value value, Excess excess = Excess::MayBeSet);
   /// Writes the first operand, from an expression of its natural type or from its bits.
   void result(std::string text) {
-    write(operand(0), {std::move(text), naturalScalar(operand(0).type)});
+    write(operand(0), {std::move(text), scalarFor(operand(0).type)});
   }
   void resultBits(std::string text, Excess excess = Excess::MayBeSet) {
     write(operand(0), {std::move(text), bitsScalar(operand(0).type)}, excess);

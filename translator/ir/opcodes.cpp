@@ -40,7 +40,7 @@ constexpr TypeSet kAllInts = kInts | TypeSet{T::U8, T::S8};
 constexpr TypeSet kValues = kBits | kInts | kFloats;
 constexpr TypeSet kStorable = kValues | TypeSet{T::B8, T::U8, T::S8};
 constexpr TypeSet kAllFloats = kFloats | TypeSet{T::F16, T::BF16};
-constexpr TypeSet kF16s{T::F16, T::F16x2};
+
 constexpr TypeSet kHalfScalars{T::F16, T::BF16};
 constexpr TypeSet kHalfPairs{T::F16x2, T::BF16x2};
 constexpr TypeSet kHalfTypes = kHalfScalars | kHalfPairs;

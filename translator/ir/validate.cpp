@@ -362,7 +362,8 @@ std::optional<uint64_t> literalBits(const Operand& literal, Type type) {
 Instruction makeInstruction(const Module& module, const Function& function,
                             const Mnemonic& mnemonic, std::vector<Operand> operands,
                             Location location) {
-  Instruction instruction{.form = &selectForm(mnemonic, operands.size(), location),
+  const Form& form = selectForm(mnemonic, operands.size(), location);
+  Instruction instruction{.form = &form,
                           .modifiers = mnemonic.modifiers,
                           .types = mnemonic.types,
                           .location = location,

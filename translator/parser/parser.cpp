@@ -270,6 +270,35 @@ ir::Module parse(std::string_view text) {
   return std::move(context.module);
 }
 
+Diagnostics checkHeader(std::string_view text) {
+  Context context(text);
+  try {
+    parseHeader(context, text);
+  } catch (const DiagnosticError& error) {
+    return {error.diagnostic()};
+  }
+  return {};
+}
+
+std::vector<std::string_view> scanKernelNames(std::string_view text) {
+  std::vector<std::string_view> names;
+  // Only the lexer can tell whether text is inside such a comment, so it reads all from there on.
+  const size_t plainEnd = std::min(text.find("/*"), text.size());
+  const auto lineAt = [&](size_t at) { return text.rfind('\n', at) + 1; };
+  const auto readFrom = [&](size_t start, size_t end) {
+    Lexer lexer(text.substr(start));
+    while (!lexer.peek().is(Token::Kind::End) && start + lexer.peek().location.offset <= end) {
+      if (lexer.next().is(".entry")) names.push_back(lexer.peek().text);
+    }
+  };
+  // The letter y is rare in PTX, and the dot is not.
+  for (size_t at = text.find('y'); at < plainEnd; at = text.find('y', at + 1)) {
+    if (text.substr(0, at).ends_with(".entr")) readFrom(lineAt(at), at);
+  }
+  if (plainEnd < text.size()) readFrom(lineAt(plainEnd), text.size());
+  return names;
+}
+
 Diagnostics allErrors(const ir::Module& module) {
   Diagnostics errors = module.errors;
   for (const ir::Function& function : module.functions) {

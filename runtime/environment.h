@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace ptxvk::runtime {
+
+/// Empty if it is not set.
+std::string inEnvironment(const char* name);
+
+/// Bytes, or a size such as `512MiB`. Throws `InputError` for anything else.
+std::optional<uint64_t> sizeInEnvironment(const char* name);
+
+}  // namespace ptxvk::runtime

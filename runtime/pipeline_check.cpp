@@ -1,0 +1,33 @@
+#include "runtime/pipeline_check.h"
+
+#include "runtime/devices.h"
+#include "runtime/image_table.h"
+#include "runtime/kernel.h"
+
+namespace ptxvk::runtime {
+
+PipelineCheck::PipelineCheck(std::string_view device, const Target& profile)
+    : device_(restrictedDevice(device, profile)), target_(targetOf(device_.info())) {
+  target_.restrictTo(profile);
+  target_.f32 = profile.f32;
+  target_.f64 = profile.f64;
+}
+
+std::vector<std::pair<std::string, uint64_t>> PipelineCheck::build(const CompiledKernel& kernel) {
+  constexpr uint64_t kThreads = 256;
+  const Manifest& manifest = kernel.manifest;
+  vulkan::ComputeProgram::Layout layout{.pushConstantBytes = manifest.pushConstantBytes,
+                                        .subgroupSize = manifest.subgroupSize};
+  if (!manifest.bindings.empty()) {
+    if (!descriptors_) descriptors_.emplace(ImageTable::makeDescriptors(device_));
+    layout.descriptors = descriptors_->layout();
+  }
+  LaunchShape shape;
+  shape.block[0] =
+      static_cast<uint32_t>(std::min(kThreads, manifest.maxThreads.value_or(kThreads)));
+  if (manifest.requiredBlock) std::ranges::copy(*manifest.requiredBlock, shape.block.begin());
+  return vulkan::ComputeProgram(device_, kernel.spirv, layout)
+      .statistics(constantsFor(manifest, shape));
+}
+
+}  // namespace ptxvk::runtime

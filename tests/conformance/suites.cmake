@@ -1,0 +1,43 @@
+# Every suite runs on the device as it is. The matrix runs each again under every variant, and the
+# usual tests run a sample of that.
+set(standard_suites physics/physics flow/flow images/images compute/compute)
+set(exact_suites legacy/legacy reports/reports)
+foreach(family approx atomic bits carry compare convert f32 f64 half integer matrix memory video warp)
+  list(APPEND exact_suites instructions/${family})
+endforeach()
+
+# Lavapipe has one lane for each 32 bits of its vectors.
+set(variants minimal subgroup4 subgroup16)
+set(minimal_flags --target minimal)
+set(subgroup4_environment LP_NATIVE_VECTOR_WIDTH=128)
+set(subgroup16_environment LP_NATIVE_VECTOR_WIDTH=512)
+
+# `suite` is a path without ".json". The other arguments are more flags, or MATRIX.
+function(add_suite name suite variant)
+  if(suite IN_LIST exact_suites)
+    set(math --math exact)
+  endif()
+  add_validated_test(${name} ENVIRONMENT ${${variant}_environment}
+    COMMAND ptxvk compare "${CMAKE_CURRENT_SOURCE_DIR}/conformance/${suite}.json" ${math}
+            ${${variant}_flags} ${ARGN})
+endfunction()
+
+foreach(suite IN LISTS standard_suites exact_suites)
+  get_filename_component(name ${suite} NAME)
+  add_suite(Conformance.${name} ${suite} plain)
+  foreach(variant IN LISTS variants)
+    add_suite(Matrix.${variant}.${name} ${suite} ${variant} MATRIX)
+  endforeach()
+endforeach()
+
+add_suite(Conformance.physics.exact physics/physics plain --math exact --filter=-32)
+add_suite(Conformance.physics.fast physics/physics plain --math fast --filter sph)
+
+foreach(suite physics/physics images/images instructions/atomic instructions/f64)
+  get_filename_component(name ${suite} NAME)
+  add_suite(Sample.minimal.${name} ${suite} minimal)
+endforeach()
+foreach(variant subgroup4 subgroup16)
+  add_suite(Sample.${variant}.physics physics/physics ${variant} --filter=-32)
+  add_suite(Sample.${variant}.warp instructions/warp ${variant})
+endforeach()

@@ -1,0 +1,48 @@
+#include "runtime/cache.h"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/devices.h"
+#include "runtime/error.h"
+#include "tools/cli/commands.h"
+
+namespace ptxvk::cli {
+
+int showCache(bool json) {
+  const runtime::Cache cache = runtime::Cache::standard();
+  const auto [entries, bytes] = cache.usage();
+  if (json) {
+    const nlohmann::ordered_json result{{"folder", cache.folder().string()},
+                                        {"entries", entries},
+                                        {"bytes", bytes},
+                                        {"limitBytes", cache.limitBytes()}};
+    fmt::print("{}\n", result.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+  } else if (cache.folder().empty()) {
+    fmt::print("The cache is off.\n");
+  } else {
+    fmt::print("{}: {} entries, {:.1f} of {} MiB\n", cache.folder().string(), entries,
+               static_cast<double>(bytes) / (1 << 20), cache.limitBytes() >> 20);
+  }
+  return kSuccess;
+}
+
+int clearCache() {
+  const runtime::Cache cache = runtime::Cache::standard();
+  cache.trimTo(0);
+  if (cache.usage().entries != 0)
+    throw runtime::InputError("cannot remove the entries of " + cache.folder().string());
+  return showCache(false);
+}
+
+int warmCache(TranslateArguments arguments, const std::string& device) {
+  if (runtime::Cache::standard().folder().empty())
+    throw runtime::InputError("the cache is off; set PTXVK_CACHE_DIR");
+  arguments.target = runtime::probedTargetOf(runtime::restrictedDevice(device, std::nullopt));
+  const int status = translate(arguments);
+  showCache(false);
+  return status;
+}
+
+}  // namespace ptxvk::cli
