@@ -100,8 +100,7 @@ FloatBehaviour probe(vulkan::Queue& queue, const Target& target, std::string_vie
   const vulkan::Buffer buffer(queue.device(), bytes.size(), vulkan::Memory::Shared);
   std::memcpy(buffer.mapped().data(), bytes.data(), bytes.size());
   const uint64_t address = buffer.address();
-  vulkan::ComputeProgram program(
-      queue.device(), vulkan::compileGlsl(source, vulkan::Rounding::Kept), {sizeof(address)});
+  vulkan::ComputeProgram program(queue.device(), vulkan::compileGlsl(source), {sizeof(address)});
   program.dispatch(queue, {}, bytesOf(std::span(&address, 1)), VK_NULL_HANDLE, {kGroups, 1, 1});
   queue.finish();
   std::memcpy(samples.data(), buffer.mapped().data(), bytes.size());

@@ -117,9 +117,9 @@ std::optional<CompiledKernel> Program::compile(std::string_view kernel, const Ta
   if (!translated) return std::nullopt;
   CompiledKernel compiled{std::move(translated->glsl), {}, std::move(translated->manifest)};
   try {
-    compiled.spirv =
-        vulkan::compileGlsl(compiled.glsl, options.math == MathMode::Fast ? vulkan::Rounding::Loose
-                                                                          : vulkan::Rounding::Kept);
+    compiled.spirv = vulkan::compileGlsl(
+        compiled.glsl, {.keepsRounding = options.math != MathMode::Fast,
+                        .hidesWideBits = target.runsOnHost && target.subgroupSize > 8});
   } catch (const vulkan::Error& error) {
     diagnostics.push_back({module().functions[id].location, error.what()});
     return std::nullopt;

@@ -9,6 +9,7 @@
 #include <spirv-tools/libspirv.hpp>
 
 #include "vulkan/error.h"
+#include "vulkan/hide_wide_bits.h"
 #include "vulkan/keep_rounding.h"
 #include "vulkan/validation.h"
 
@@ -31,14 +32,15 @@ std::string compilerVersion() {
   return fmt::format("glslang {}.{}.{}", version.major, version.minor, version.patch);
 }
 
-Spirv compileGlsl(const std::string& source, Rounding rounding) {
+Spirv compileGlsl(const std::string& source, const CompileOptions& options) {
   [[maybe_unused]] static const bool kIsInitialized = glslang::InitializeProcess();
   constexpr auto kMessages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
   constexpr int kDialectVersion = 100;
 
   glslang::TShader shader(EShLangCompute);
-  const char* text = source.c_str();
-  shader.setStrings(&text, 1);
+  const char* const texts[] = {source.c_str(), kHidingGlobals};
+  shader.setStrings(texts, options.hidesWideBits ? 2 : 1);
+  if (options.hidesWideBits) shader.setPreamble(kHidingPreamble);
   shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan,
                      kDialectVersion);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
@@ -54,7 +56,8 @@ Spirv compileGlsl(const std::string& source, Rounding rounding) {
   Spirv spirv;
   glslang::GlslangToSpv(*program.getIntermediate(EShLangCompute), spirv);
   restoreFloatModes(source, spirv);
-  if (rounding == Rounding::Kept) keepRounding(spirv);
+  if (options.keepsRounding) keepRounding(spirv);
+  if (options.hidesWideBits) hideWideBits(spirv);
   if (isValidationRequested()) validate(spirv);
   return spirv;
 }

@@ -8,13 +8,17 @@ namespace ptxvk::vulkan {
 
 using Spirv = std::vector<uint32_t>;
 
-/// Whether the driver is told to keep the rounding of every conversion and fused multiply-add.
-/// GLSL's `precise` does not reach those.
-enum class Rounding : uint8_t { Kept, Loose };
+struct CompileOptions {
+  /// Tell the driver to keep the rounding of every conversion and fused multiply-add. GLSL's
+  /// `precise` does not reach those.
+  bool keepsRounding = true;
+  /// See hide_wide_bits.h.
+  bool hidesWideBits = false;
+};
 
 /// Compiles a compute shader for Vulkan 1.2. Needs no device, and threads may call it at once.
 /// Throws if the text is wrong, or the result is when validation is requested.
-Spirv compileGlsl(const std::string& source, Rounding rounding);
+Spirv compileGlsl(const std::string& source, const CompileOptions& options = {});
 
 /// Differs between any two versions of glslang.
 std::string compilerVersion();

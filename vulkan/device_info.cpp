@@ -123,6 +123,9 @@ DeviceInfo describeDevice(VkPhysicalDevice device) {
     info.features.erase("subgroupSizeControl");
   }
   addProperties(info, vulkan11, vulkan12);
+  // It crashes on joining two halves as it does on joining two words; see hide_wide_bits.h.
+  if (vulkan12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && info.largestSubgroup > 8)
+    info.features.erase("shaderFloat16");
   info.whyUnusable = whyUnusable(info, vulkan12);
   return info;
 }

@@ -7,18 +7,12 @@
 #include <set>
 #include <unordered_set>
 
+#include "vulkan/spirv_numbers.h"
+
 namespace ptxvk::vulkan {
 namespace {
 
 // Numbers from the SPIR-V and GLSL.std.450 specifications.
-constexpr size_t kHeaderWords = 5;
-constexpr uint32_t kOpExtInst = 12;
-constexpr uint32_t kOpExecutionMode = 16;
-constexpr uint32_t kOpTypeVoid = 19;
-constexpr uint32_t kOpDecorate = 71;
-constexpr uint32_t kOpConvertFToU = 109;
-constexpr uint32_t kOpConvertUToF = 112;
-constexpr uint32_t kOpFConvert = 115;
 constexpr uint32_t kNoContraction = 42;
 constexpr uint32_t kFma = 50;
 constexpr uint32_t kNMin = 79;

@@ -6,11 +6,12 @@ foreach(family approx atomic bits carry compare convert f32 f64 half integer mat
   list(APPEND exact_suites instructions/${family})
 endforeach()
 
-# Lavapipe has one lane for each 32 bits of its vectors.
+# Lavapipe has one lane for each 32 bits of its vectors. Its own cache mixes up the texture code of
+# different widths.
 set(variants minimal subgroup4 subgroup16)
 set(minimal_flags --target minimal)
-set(subgroup4_environment LP_NATIVE_VECTOR_WIDTH=128)
-set(subgroup16_environment LP_NATIVE_VECTOR_WIDTH=512)
+set(subgroup4_environment LP_NATIVE_VECTOR_WIDTH=128 MESA_SHADER_CACHE_DISABLE=true)
+set(subgroup16_environment LP_NATIVE_VECTOR_WIDTH=512 MESA_SHADER_CACHE_DISABLE=true)
 
 # `suite` is a path without ".json". The other arguments are more flags, or MATRIX.
 function(add_suite name suite variant)
@@ -41,3 +42,5 @@ foreach(variant subgroup4 subgroup16)
   add_suite(Sample.${variant}.physics physics/physics ${variant} --filter=-32)
   add_suite(Sample.${variant}.warp instructions/warp ${variant})
 endforeach()
+add_suite(Sample.subgroup16.bits instructions/bits subgroup16)
+add_suite(Sample.subgroup16.half instructions/half subgroup16)
