@@ -14,7 +14,6 @@ using ir::Type;
 
 // As in shaders/images.glsl and shaders/textures.glsl.
 enum Encoding : uint32_t { kUnsigned, kSigned, kFloating, kUnorm, kSnorm };
-constexpr uint32_t kFilteredByDevice = 2;
 
 Encoding encodingOf(Type type, bool readsNormalized) {
   if (ir::isFloat(type)) return kFloating;
@@ -116,11 +115,12 @@ Texture::Texture(ImageTable& table, const Image& image, const Sampling& sampling
       device.info().type == VK_PHYSICAL_DEVICE_TYPE_CPU && ir::widthOf(image.format_.type) == 8;
   if (sampling.filtersLinearly && !isCoarse &&
       vulkan::canFilter(device, filteredFormat(image.format_))) {
-    entry_->view = image.entry_->image->sampledView(filteredFormat(image.format_));
+    entry_->view =
+        image.entry_->image->sampledView(filteredFormat(image.format_), image.format_.channels);
     entry_->sampler = createSampler(device, record);
     table.descriptors().write(numberOf(ImageBinding::Filtered), entry_->handle, entry_->view.get(),
                               entry_->sampler.get());
-    record.isFiltered = kFilteredByDevice;
+    record.isFiltered = std::max(image.extent_.dimensions, 2U);
   }
   table.write(*entry_, record);
 }

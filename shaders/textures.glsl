@@ -68,22 +68,9 @@ ivec3 ptxApplyAddressModes(PtxImage image, ivec3 at) {
   return mix(result, ivec3(uvec3(repeated) % uvec3(extent)), equal(image.addressModes, uvec3(ptxWrap)));
 }
 
-uvec4 ptxFilterOnDevice(uint handle, PtxImage image, int dimensions, vec3 at) {
-  at = mix(at, vec3(0.0), isnan(at));
-  if (image.isNormalized == 0u) at /= vec3(image.extent);
-  if (dimensions == 1) at.y = 0.5;
-  vec4 value = dimensions == 3 ? textureLod(ptxFiltered3D[nonuniformEXT(handle)], at, 0.0)
-                               : textureLod(ptxFiltered2D[nonuniformEXT(handle)], at.xy, 0.0);
-  return ptxKeepChannels(image, floatBitsToUint(value));
-}
-
-// `isFiltered` is 2 where the device has a sampler for the texture. Otherwise the weights have
-// eight bits, as on NVIDIA's hardware.
-uvec4 ptxSample(uint handle, int dimensions, vec3 at) {
-  PtxImage image = ptxImage(handle);
-  if (image.isFiltered == 2u && ptxIsInside(image, dimensions, ivec3(0))) {
-    return ptxFilterOnDevice(handle, image, dimensions, at);
-  }
+// For a texture that the device has no sampler for. The weights have eight bits, as on NVIDIA's
+// hardware.
+uvec4 ptxSampleByHand(PtxImage image, int dimensions, vec3 at) {
   bool isFiltered = image.isFiltered != 0u;
   vec3 position = ptxInTexels(image, dimensions, at) - (isFiltered ? 0.5 : 0.0);
   vec3 first = floor(position);
@@ -98,6 +85,21 @@ uvec4 ptxSample(uint handle, int dimensions, vec3 at) {
     if (weight != 0.0) sum += weight * uintBitsToFloat(texel);
   }
   return isFiltered ? floatBitsToUint(sum) : texel;
+}
+
+// `isFiltered` is 2 or 3 where the device has a sampler of so many dimensions. That path reads as
+// little of the record as it can.
+uvec4 ptxSample(uint handle, int dimensions, vec3 at) {
+  PtxImageRecords table = PtxImageRecords(ptxImageTable);
+  uint index = handle < 4096u ? handle : 0u;
+  if (table.records[index].isFiltered != uint(max(dimensions, 2))) {
+    return ptxSampleByHand(table.records[index], dimensions, at);
+  }
+  at = mix(at, vec3(0.0), isnan(at));
+  if (table.records[index].isNormalized == 0u) at /= vec3(table.records[index].extent);
+  if (dimensions == 1) at.y = 0.5;
+  return floatBitsToUint(dimensions == 3 ? textureLod(ptxFiltered3D[nonuniformEXT(index)], at, 0.0)
+                                         : textureLod(ptxFiltered2D[nonuniformEXT(index)], at.xy, 0.0));
 }
 
 // One channel of the four texels that a filter would read, anticlockwise from the lower left.

@@ -43,6 +43,16 @@ PtxLane ptxLocate(uint own, uint wanted, bool isInRange) {
   return PtxLane(firstOfWarp + lane % ptxSubgroupSize, lane / ptxSubgroupSize, isInRange);
 }
 
+// Kernels read its members through these: glslang never finishes tracing `precise` through a
+// member that is read in a loop which also assigns the structure.
+uint ptxShuffle(uint value, PtxLane source) { return subgroupShuffle(value, source.invocation); }
+
+float ptxShuffleFloat(float value, PtxLane source) { return subgroupShuffle(value, source.invocation); }
+
+bool ptxIsFromCopy(PtxLane source, uint copy) { return source.copy == copy; }
+
+bool ptxIsInRange(PtxLane source) { return source.isInRange; }
+
 // `control` has a mask that cuts the warp into segments in bits 8 to 12, and a clamp below that.
 uint ptxSegmentBound(uint own, uint control) {
   uint segment = control >> 8;

@@ -65,6 +65,7 @@ ptxvk_add_library(ptxvk_translator
   passes/remove_dead_code.cpp
   passes/remove_recursion.cpp
   passes/resolve_address_spaces.cpp
+  passes/simplify.cpp
   passes/spill_parameters.cpp
   passes/split_webs.cpp
   passes/synchronize_warps.cpp

@@ -35,7 +35,7 @@ std::vector<Profile> profiles() {
   nvidia.f64 = kRounded;
   nvidia.f64.keepsSubnormals = true;
 
-  // Before GFX10, Mesa may split an fma in two.
+  // Before RDNA 2, Mesa splits an fma in two.
   Target wave64 = gpu({BufferFloatAdd}, 64, 64, 256);
   wave64.f32.fusesFma = false;
 

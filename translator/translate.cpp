@@ -22,6 +22,7 @@
 #include "translator/passes/promote_parameters.h"
 #include "translator/passes/remove_recursion.h"
 #include "translator/passes/resolve_address_spaces.h"
+#include "translator/passes/simplify.h"
 #include "translator/passes/spill_parameters.h"
 #include "translator/passes/split_webs.h"
 #include "translator/passes/synchronize_warps.h"
@@ -51,7 +52,10 @@ passes::MemorySizes lowerForGlsl(ir::Module& module, const TranslationOptions& o
   passes::inlineSynchronizingCalls(module);
   passes::synchronizeWarps(module);
   passes::gatherDivergentBarriers(module);
-  for (ir::Function& function : module.functions) passes::lowerBranchTables(module, function);
+  for (ir::Function& function : module.functions) {
+    passes::lowerBranchTables(module, function);
+    passes::simplify(function);
+  }
   sizes.staticShared = passes::layOutShared(module);
   sizes.parameters = passes::layOutParameters(module);
   return sizes;

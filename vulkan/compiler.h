@@ -9,8 +9,7 @@ namespace ptxvk::vulkan {
 using Spirv = std::vector<uint32_t>;
 
 struct CompileOptions {
-  /// Tell the driver to keep the rounding of every conversion and fused multiply-add. GLSL's
-  /// `precise` does not reach those.
+  /// Tell the driver to keep the rounding of every float operation, `precise` or not.
   bool keepsRounding = true;
   /// See hide_wide_bits.h.
   bool hidesWideBits = false;

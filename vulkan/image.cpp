@@ -76,7 +76,13 @@ Image::~Image() { vmaDestroyImage(device_.allocator(), image_, allocation_); }
 
 OwnedImageView Image::rawView() const { return view(rawFormat(texelBytes_), kShaderUsage); }
 
-OwnedImageView Image::view(VkFormat format, VkImageUsageFlags usage) const {
+OwnedImageView Image::sampledView(VkFormat format, uint32_t channels) const {
+  return view(format, VK_IMAGE_USAGE_SAMPLED_BIT,
+              {.a = channels < 4 ? VK_COMPONENT_SWIZZLE_ZERO : VK_COMPONENT_SWIZZLE_IDENTITY});
+}
+
+OwnedImageView Image::view(VkFormat format, VkImageUsageFlags usage,
+                           VkComponentMapping components) const {
   const VkImageViewUsageCreateInfo restriction{
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = usage};
   const VkImageViewCreateInfo info{
@@ -85,6 +91,7 @@ OwnedImageView Image::view(VkFormat format, VkImageUsageFlags usage) const {
       .image = image_,
       .viewType = is3D_ ? VK_IMAGE_VIEW_TYPE_3D : VK_IMAGE_VIEW_TYPE_2D,
       .format = format,
+      .components = components,
       .subresourceRange = kOnlyLevel};
   return {device_, info, "create an image view"};
 }

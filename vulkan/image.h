@@ -16,9 +16,8 @@ class Image {
 
   /// Unsigned integers, for fetches, loads and stores.
   [[nodiscard]] OwnedImageView rawView() const;
-  [[nodiscard]] OwnedImageView sampledView(VkFormat format) const {
-    return view(format, VK_IMAGE_USAGE_SAMPLED_BIT);
-  }
+  /// What lies past its channels reads 0, alpha included.
+  [[nodiscard]] OwnedImageView sampledView(VkFormat format, uint32_t channels) const;
 
   /// Some of the texels, which are tightly packed when outside the image.
   struct Box {
@@ -32,7 +31,8 @@ class Image {
   std::vector<uint8_t> read(const Box& box);
 
  private:
-  [[nodiscard]] OwnedImageView view(VkFormat format, VkImageUsageFlags usage) const;
+  [[nodiscard]] OwnedImageView view(VkFormat format, VkImageUsageFlags usage,
+                                    VkComponentMapping components = {}) const;
   [[nodiscard]] uint64_t bytesIn(const Box& box) const;
 
   Queue& queue_;

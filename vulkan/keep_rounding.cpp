@@ -1,11 +1,11 @@
 #include "vulkan/keep_rounding.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstddef>
 #include <cstring>
 #include <set>
-#include <unordered_set>
 
 #include "vulkan/spirv_numbers.h"
 
@@ -21,7 +21,10 @@ constexpr uint32_t kNMax = 80;
 bool rounds(const uint32_t* words) {
   const uint32_t opcode = words[0] & 0xffff;
   if (opcode == kOpExtInst) return words[4] == kFma || words[4] == kNMin || words[4] == kNMax;
-  return (opcode >= kOpConvertFToU && opcode <= kOpConvertUToF) || opcode == kOpFConvert;
+  constexpr uint32_t kOthers[] = {kOpFConvert, kOpFNegate,          kOpFAdd, kOpFSub, kOpFMul,
+                                  kOpFDiv,     kOpVectorTimesScalar};
+  return (opcode >= kOpConvertFToU && opcode <= kOpConvertUToF) ||
+         std::ranges::count(kOthers, opcode) != 0;
 }
 
 }  // namespace
@@ -51,7 +54,6 @@ void restoreFloatModes(std::string_view source, Spirv& spirv) {
 }
 
 void keepRounding(Spirv& spirv) {
-  std::unordered_set<uint32_t> decorated;
   Spirv decorations;
   size_t annotationsEnd = 0;
   for (size_t at = kHeaderWords; at < spirv.size(); at += spirv[at] >> 16) {
@@ -59,8 +61,8 @@ void keepRounding(Spirv& spirv) {
     const uint32_t opcode = words[0] & 0xffff;
     // glslang's first type is the one that `main` returns.
     if (opcode == kOpTypeVoid) annotationsEnd = at;
-    if (opcode == kOpDecorate && words[2] == kNoContraction) decorated.insert(words[1]);
-    if (rounds(words) && !decorated.contains(words[2])) {
+
+    if (rounds(words)) {
       decorations.insert(decorations.end(), {3 << 16 | kOpDecorate, words[2], kNoContraction});
     }
   }

@@ -4,8 +4,8 @@
 
 namespace ptxvk::vulkan {
 
-/// Decorates float conversions, `fma`, `NMin` and `NMax` with `NoContraction`. Without it Mesa
-/// folds round trips such as u32 to f32 to u32 away.
+/// Decorates all float arithmetic with `NoContraction`. Unlike `precise`, this reaches `fma`,
+/// `NMin`, `NMax` and conversions, whose round trips Mesa would otherwise fold away.
 void keepRounding(Spirv& spirv);
 
 /// Adds the float controls that `source` declares and glslang dropped: it keeps one width of each.

@@ -164,5 +164,13 @@ TEST(Pool, NullPointerOf64BitsDoesNotReachTheHost) {
       Words{9});
 }
 
+TEST(Guards, AreTestedAgainAfterTheyChange) {
+  const Snippet code{
+      "setp.lt.u32 %p1, %t, 2; @%p1 add.u32 %r0, %r0, 1; @!%p1 add.u32 %r0, %r0, 2; @%p1 add.u32 "
+      "%r0, %r0, 4;"
+      "@%p1 setp.eq.u32 %p1, %t, 0; @%p1 add.u32 %r0, %r0, 8; @!%p1 add.u32 %r0, %r0, 16;"};
+  EXPECT_EQ(run(code, {.threads = 3}), (Words{13, 21, 18}));
+}
+
 }  // namespace
 }  // namespace ptxvk::test

@@ -107,17 +107,34 @@ class BodyWriter {
   }
 
   void writeAlone(std::span<const ir::Instruction> instructions, uint32_t copy) {
+    // The guard of the open `if`, while its register keeps the value that was tested.
+    const ir::Operand* open = nullptr;
+    bool isInElse = false;
     for (const ir::Instruction& instruction : instructions) {
       Thread thread(writer_, copy, instruction);
-      if (instruction.guard)
-        out_.open("if (" + thread.read(*instruction.guard, Scalar::Bool) + ')');
+      const ir::Operand* guard = instruction.guard ? &*instruction.guard : nullptr;
+      if (open != nullptr && guard != nullptr && guard->id == open->id &&
+          (guard->negated == open->negated || !isInElse)) {
+        isInElse |= guard->negated != open->negated;
+        if (guard->negated != open->negated) out_.otherwise();
+      } else {
+        if (open != nullptr) out_.close();
+        if (guard != nullptr) out_.open("if (" + thread.read(*guard, Scalar::Bool) + ')');
+        isInElse = false;
+      }
+      open = guard;
       try {
         emitInstruction(thread);
       } catch (const DiagnosticError& error) {
         writer_.shader.diagnostics.push_back(error.diagnostic());
       }
-      if (instruction.guard) out_.close();
+      ir::forEachDefinition(instruction, [&](const ir::Operand& result) {
+        if (open == nullptr || result.id != open->id) return;
+        out_.close();
+        open = nullptr;
+      });
     }
+    if (open != nullptr) out_.close();
   }
 
   /// Writes an `If`, `Guard` or `Loop` as GLSL's own control flow.

@@ -100,6 +100,10 @@ std::string CodeWriter::topDeclarations() const {
 
 std::string CodeWriter::finish() const {
   std::string text = topDeclarations();
+  size_t size = text.size();
+  for (const Line& line : lines_)
+    size += 2 * line.depth + line.text.size() + sizeof("precise float ");
+  text.reserve(size);
   for (const Line& line : lines_) {
     text.append(2 * line.depth, ' ');
     if (line.introduces != UINT32_MAX) {

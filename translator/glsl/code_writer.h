@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -62,8 +63,8 @@ class CodeWriter {
   [[nodiscard]] std::string topDeclarations() const;
 
   ir::UniqueNames names_;
-  std::vector<Variable> variables_;
-  std::vector<Line> lines_;
+  std::deque<Variable> variables_;
+  std::deque<Line> lines_;
   std::vector<size_t> scopes_{0};
   std::vector<bool> isOpen_{true};
 };

@@ -44,10 +44,10 @@ std::string kernelFunction(Shader& shader) {
   FunctionWriter writer(shader, 0);
   writeBody(writer);
   std::string body = writer.out.finish();
-  bool sums = false;
-  forEachIdentifier(body, [&](std::string_view name) {
-    sums |= name == "ptxSyncAndSum" || name == "ptxAnyInBlock";
-  });
+  const auto calls = [&](std::string_view function) {
+    return body.find(function) != std::string::npos;
+  };
+  const bool sums = calls("ptxSyncAndSum(") || calls("ptxAnyInBlock(");
   const bool reconverges = shader.usesWarps && shader.target.has(Feature::MaximalReconvergence);
   return fmt::format("void main() {}{{\n{}{}}}\n", reconverges ? "[[maximally_reconverges]] " : "",
                      sums ? "  ptxPrepareSums();\n" : "", body);

@@ -204,29 +204,31 @@ class CollectiveEmitter {
                                                                      : "ptxLaneIndexed";
     const std::span<const Operand> results = instruction_.operands[0].members();
     const Scalar type = threads_[0].cheapestScalar(instruction_.operands[1]);
+    const std::string_view read = type == Scalar::F32 ? "ptxShuffleFloat" : "ptxShuffle";
     // Every copy reads before any writes.
+    const bool tellsRange = results.size() > 1 && results[1].isRegister();
+    const bool needsVariables = threads_.size() > 1 || tellsRange;
     std::vector<std::string> sources;
     std::vector<std::string> values;
     for (uint32_t copy = 0; copy < threads_.size(); ++copy) {
       Thread& thread = threads_[copy];
-      const std::string source = out_.temporary(
-          "source", "PtxLane", call(mode, {thread.carriedIndex(), thread.bits(2), thread.bits(3)}));
+      std::string source = call(mode, {thread.carriedIndex(), thread.bits(2), thread.bits(3)});
+      if (needsVariables) source = out_.temporary("source", "PtxLane", source);
       std::string value;
       for (const uint32_t from : sourceCopies(copy)) {
-        const std::string read =
-            call("subgroupShuffle",
-                 {threads_[from].read(instruction_.operands[1], type), source + ".invocation"});
-        value = value.empty()
-                    ? read
-                    : call("mix", {value, read, fmt::format("{}.copy == {}u", source, from)});
+        const std::string candidate =
+            call(read, {threads_[from].read(instruction_.operands[1], type), source});
+        value = value.empty() ? candidate
+                              : call("mix", {value, candidate,
+                                             call("ptxIsFromCopy", {source, uintLiteral(from)})});
       }
       sources.push_back(source);
-      values.push_back(thread.bind("shuffled", {value, type}));
+      values.push_back(needsVariables ? thread.bind("shuffled", {value, type}) : value);
     }
     for (size_t copy = 0; copy < threads_.size(); ++copy) {
       threads_[copy].write(results[0], {values[copy], type});
-      if (results.size() > 1)
-        threads_[copy].write(results[1], {sources[copy] + ".isInRange", Scalar::Bool});
+      if (tellsRange)
+        threads_[copy].write(results[1], {call("ptxIsInRange", {sources[copy]}), Scalar::Bool});
     }
   }
 

@@ -56,8 +56,9 @@ void loadParameter(Thread& thread) {
 
 /// The cell that holds a whole access with the fewest casts, for elements of 32 bits or more.
 Scalar elementScalar(const Thread& thread, std::span<const Operand> values) {
-  const bool isFloat = thread.instruction.space() != Space::Shared &&
-                       thread.cheapestScalar(values[0]) == Scalar::F32;
+  const auto first = std::ranges::find_if(values, &Operand::isRegister);
+  const bool isFloat = thread.instruction.space() != Space::Shared && first != values.end() &&
+                       thread.cheapestScalar(*first) == Scalar::F32;
   return isFloat ? Scalar::F32 : bitsScalar(values[0].type);
 }
 
@@ -76,7 +77,7 @@ void load(Thread& thread) {
     for (size_t i = 0; i < length; ++i) thread.write(results[i], {components[i], type});
     return;
   }
-  place.pin();
+  if (bytes != 4 || results.size() > 1) place.pin();
   std::vector<std::string> words;
   for (size_t i = 0; i < bytes / 4; ++i) words.push_back(place.word(i));
   if (bytes < 4)

@@ -70,16 +70,28 @@ std::string sanitize(std::string_view ptxName) {
   return name.empty() ? "unnamed" : name;
 }
 
+/// The last part of a mangled C++ variable, such as `tile` of `_ZZ6kernelPfE4tile`.
+std::string_view unmangled(std::string_view name) {
+  if (!name.starts_with("_Z")) return name;
+  for (size_t start = 3; start < name.size(); ++start) {
+    const std::string_view last = name.substr(start);
+    if (last[0] > '9' && name.substr(0, start).ends_with(std::to_string(last.size()))) return last;
+  }
+  return name;
+}
+
 }  // namespace
 
 std::string localIdentifier(std::string_view ptxName) {
-  const std::string name = sanitize(ptxName);
+  std::string name = sanitize(ptxName);
+  if (name[0] > '9' && isNumbered(name)) return name;
   // With a suffix, `at` would become a global name.
   return name[0] <= '9' || isReserved(name) || isReserved(name + '_') ? "r_" + name : name;
 }
 
 std::string globalIdentifier(GlobalKind kind, std::string_view ptxName) {
-  return std::string(kGlobalPrefixes[static_cast<size_t>(kind)]) + sanitize(ptxName);
+  return std::string(kGlobalPrefixes[static_cast<size_t>(kind)]) +
+         sanitize(kind == GlobalKind::Variable ? unmangled(ptxName) : ptxName);
 }
 
 }  // namespace ptxvk::glsl

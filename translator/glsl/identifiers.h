@@ -13,6 +13,16 @@ enum class GlobalKind : uint8_t { Function, Variable, Parameter };
 std::string localIdentifier(std::string_view ptxName);
 std::string globalIdentifier(GlobalKind kind, std::string_view ptxName);
 
+/// Most identifiers are registers such as `rd12` and `f3_t1`, and no keyword or built-in is like
+/// them.
+inline bool isNumbered(std::string_view name) {
+  const auto isDigit = [&](size_t at) { return at < name.size() && name[at] <= '9'; };
+  size_t at = isDigit(1) ? 1 : 2;
+  if (!isDigit(at)) return false;
+  while (isDigit(at)) ++at;
+  return at == name.size() || name[at] == '_';
+}
+
 /// Calls `visit` on each identifier of GLSL text, outside its comments.
 template <typename Visit>
 void forEachIdentifier(std::string_view text, Visit visit) {
@@ -20,12 +30,13 @@ void forEachIdentifier(std::string_view text, Visit visit) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
   };
   for (size_t at = 0; at < text.size();) {
+    while (at + 1 < text.size() && text[at] == ' ') ++at;
     const size_t start = at;
     while (at < text.size() && isPart(text[at])) ++at;
     if (at > start) {
       if (text[start] > '9') visit(text.substr(start, at - start));
     } else {
-      at = text.substr(at).starts_with("//") ? text.find('\n', at) : at + 1;
+      at = text[at] == '/' && text.substr(at).starts_with("//") ? text.find('\n', at) : at + 1;
     }
   }
 }

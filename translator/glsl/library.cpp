@@ -67,7 +67,7 @@ class Library {
   void collect(std::string_view code, IdentifierSet& used, std::vector<bool>& isTaken,
                std::string& output) const {
     forEachIdentifier(code, [&](std::string_view name) {
-      if (!used.insert(name).second) return;
+      if (isNumbered(name) || !used.insert(name).second) return;
       const auto found = pieceNamed_.find(name);
       if (found == pieceNamed_.end() || isTaken[found->second]) return;
       isTaken[found->second] = true;

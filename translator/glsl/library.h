@@ -11,7 +11,8 @@ namespace ptxvk::glsl {
 using IdentifierSet = std::unordered_set<std::string_view>;
 
 /// The parts of the support library in `shaders/` that `code` uses, each after those it needs.
-/// Adds every identifier of the code and of those parts to `used`, which views `code`.
+/// Adds the identifiers of the code and of those parts to `used`, which views `code`. Numbered
+/// registers are left out.
 std::string supportFor(std::string_view code, const Target& target, IdentifierSet& used);
 
 }  // namespace ptxvk::glsl

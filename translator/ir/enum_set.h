@@ -26,6 +26,13 @@ class EnumSet {
     return !(*this & other).empty();
   }
 
+  [[nodiscard]] constexpr bool hasSeveral() const {
+    size_t count = 0;
+    for (const uint64_t bits : words_)
+      count += (bits != 0 ? 1 : 0) + ((bits & (bits - 1)) != 0 ? 1 : 0);
+    return count > 1;
+  }
+
   /// Calls `visit` on each member in the enum's order.
   template <typename Visit>
   constexpr void forEach(Visit visit) const {

@@ -31,13 +31,6 @@ std::string listOf(const ModifierSet& modifiers, std::string_view separator) {
   return fmt::to_string(fmt::join(names, separator));
 }
 
-bool hasSeveral(const ModifierSet& modifiers) {
-  if (modifiers.empty()) return false;
-  size_t count = 0;
-  modifiers.forEach([&](Modifier) { ++count; });
-  return count > 1;
-}
-
 /// How far a row matches. The row that gets furthest explains a refusal best.
 enum class Fit : uint8_t { WrongTypes, ExtraModifier, MissingModifier, WrongOperandCount, Fits };
 
@@ -77,12 +70,13 @@ const Form& selectForm(const Mnemonic& mnemonic, size_t operandCount, Location l
       best = &form;
       bestFit = fit;
     }
+    if (bestFit == Fit::Fits) break;
   }
   if (bestFit != Fit::Fits) refuse(explain(bestFit, *best, mnemonic, operandCount));
   for (const auto groups : {exclusiveModifiers(), std::span<const ModifierSet>(best->required)}) {
     for (const ModifierSet& group : groups) {
       const ModifierSet present = mnemonic.modifiers & group;
-      if (hasSeveral(present) && best->opcode != Opcode::CopyAsync)
+      if (present.hasSeveral() && best->opcode != Opcode::CopyAsync)
         refuse("cannot combine " + listOf(present, " and "));
     }
   }

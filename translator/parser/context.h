@@ -18,6 +18,8 @@ struct Context {
 
   Lexer lexer;
   Scopes scopes;
+  /// By their text.
+  std::unordered_map<std::string_view, ir::Mnemonic> mnemonics;
   ir::Module module;
   /// Joins the module once it is complete.
   ir::Function function;

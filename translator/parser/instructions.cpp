@@ -52,6 +52,21 @@ ir::Mnemonic parseMnemonic(Lexer& lexer) {
   return mnemonic;
 }
 
+/// A module repeats a few hundred mnemonics many times over.
+ir::Mnemonic parseOrRecallMnemonic(Context& context) {
+  Lexer& lexer = context.lexer;
+  const std::string_view word = lexer.peekDotted();
+  Lexer after = lexer;
+  after.skipDotted(word);
+  // Suffixes may also follow a space, or hold colons.
+  if (after.peek().is(Token::Kind::Directive) || after.peek().is(":")) return parseMnemonic(lexer);
+  const auto known = context.mnemonics.find(word);
+  if (known == context.mnemonics.end())
+    return context.mnemonics.emplace(word, parseMnemonic(lexer)).first->second;
+  lexer = after;
+  return known->second;
+}
+
 std::optional<Operand> specialRegister(std::string_view name) {
   for (const ir::SpecialInfo& info : ir::kSpecials) {
     if (info.name != name) continue;
@@ -248,7 +263,7 @@ Operand parseIndex(Context& context) {
 void parseInstruction(Context& context, const std::optional<Operand>& guard,
                       std::vector<ir::Instruction>& output) {
   ir::Builder builder(context.module, context.function, output, context.lexer.peek().location);
-  const ir::Mnemonic mnemonic = parseMnemonic(context.lexer);
+  const ir::Mnemonic mnemonic = parseOrRecallMnemonic(context);
   std::vector<Operand> operands = OperandParser(context, builder, mnemonic).parseAll();
   if (!context.lexer.peek().is(";")) context.lexer.failExpecting("',' or ';'");
   const bool movesSpecials = mnemonic.name == "mov" && operands.size() == 2 &&

@@ -3,17 +3,35 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 namespace ptxvk::parser {
 namespace {
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-bool isWordPart(char c) { return isLetter(c) || isDigit(c) || c == '_' || c == '$'; }
+constexpr bool isDigit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 bool isSpace(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 bool isInLine(char c) { return c != '\n' && c != '\r'; }
 
+bool isWordPart(char c) {
+  static constexpr auto kTable = [] {
+    std::array<bool, 256> table{};
+    for (char part = '$'; part <= 'z'; ++part)
+      table[part] = isLetter(part) || isDigit(part) || part == '_' || part == '$';
+    return table;
+  }();
+  return kTable[static_cast<unsigned char>(c)];
+}
+
 }  // namespace
+
+template <typename Test>
+void Lexer::skipWhile(Test belongs) {
+  size_t end = position_;
+  while (end < text_.size() && belongs(text_[end])) ++end;
+  position_ = end;
+}
 
 Lexer::Lexer(std::string_view text) : text_(text) {
   // Editors add a byte order mark, and PTX cut out of a binary ends in NULs.
@@ -34,10 +52,15 @@ Token Lexer::next() {
   return current;
 }
 
-bool Lexer::accept(std::string_view text) {
-  if (!token_.is(text)) return false;
+std::string_view Lexer::peekDotted() const {
+  size_t end = position_;
+  while (end < text_.size() && (isWordPart(text_[end]) || text_[end] == '.')) ++end;
+  return text_.substr(token_.location.offset, end - token_.location.offset);
+}
+
+void Lexer::skipDotted(std::string_view word) {
+  position_ = token_.location.offset + word.size();
   scan();
-  return true;
 }
 
 void Lexer::expect(std::string_view text) {
@@ -77,13 +100,10 @@ void Lexer::skipStatement() {
   }
 }
 
-void Lexer::skipWhile(bool (*belongs)(char)) {
-  while (position_ < text_.size() && belongs(text_[position_])) ++position_;
-}
-
 void Lexer::skipBlank() {
   while (true) {
     skipWhile(isSpace);
+    if (at(0) != '/' && at(0) != '#' && at(0) != '@') return;
     const std::string_view rest = text_.substr(position_);
     const bool isLineMarker =
         rest.starts_with("#line") || (rest.starts_with("# ") && isDigit(at(2)));
@@ -134,6 +154,7 @@ Token::Kind Lexer::scanToken() {
     ++position_;
     return Token::Kind::String;
   }
+  if (first == ',' || first == ';') return Token::Kind::Punctuation;
   constexpr std::string_view kPairs[] = {"<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "/*"};
   if (std::ranges::count(kPairs, text_.substr(position_ - 1, 2)) != 0) ++position_;
   return first > ' ' && first <= '~' ? Token::Kind::Punctuation : Token::Kind::Invalid;

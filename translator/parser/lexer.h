@@ -29,9 +29,17 @@ class Lexer {
   [[nodiscard]] const Token& peek() const { return token_; }
   [[nodiscard]] Token peekSecond() const;
   Token next();
-  bool accept(std::string_view text);
+  bool accept(std::string_view text) {
+    if (!token_.is(text)) return false;
+    scan();
+    return true;
+  }
   void expect(std::string_view text);
   Token expect(Token::Kind kind, std::string_view what);
+
+  /// The current token with the suffixes that touch it, such as `ld.global.f32`.
+  [[nodiscard]] std::string_view peekDotted() const;
+  void skipDotted(std::string_view word);
 
   /// Throws "expected WHAT, found ..." at the current token.
   [[noreturn]] void failExpecting(std::string_view what) const;
@@ -45,7 +53,8 @@ class Lexer {
  private:
   void scan();
   void skipBlank();
-  void skipWhile(bool (*belongs)(char));
+  template <typename Test>
+  void skipWhile(Test belongs);
   [[nodiscard]] char at(size_t ahead) const {
     return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0';
   }

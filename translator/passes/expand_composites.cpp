@@ -111,6 +111,9 @@ void expandVectorAtomic(const ir::Instruction& atomic, ir::Builder& builder) {
 }  // namespace
 
 void expandComposites(const ir::Module& module, ir::Function& function) {
+  bool hasAny = false;
+  ir::forEachInstruction(function, [&](const ir::Instruction& i) { hasAny |= isComposite(i); });
+  if (!hasAny) return;
   expandMatrices(module, function);
   ir::isolateInstructions(function,
                           [](const ir::Instruction& i) { return i.guard && isComposite(i); });

@@ -13,8 +13,14 @@ bool mustStay(const ir::Instruction& instruction) {
 
 }  // namespace
 
-void removeDeadCode(ir::Function& function) {
-  std::vector<std::vector<const ir::Instruction*>> definers(function.registers.size());
+std::vector<bool> removeDeadCode(ir::Function& function) {
+  // The instructions that write each register, as linked lists in one array.
+  struct Definer {
+    const ir::Instruction* instruction;
+    uint32_t previous;
+  };
+  std::vector<Definer> definers(1);
+  std::vector<uint32_t> lastDefiner(function.registers.size());
   std::vector<bool> isNeeded(function.registers.size());
   std::vector<ir::RegisterId> pending;
   const auto need = [&](const ir::Operand& operand) {
@@ -27,13 +33,16 @@ void removeDeadCode(ir::Function& function) {
   for (const ir::Block& block : function.blocks) need(block.terminator.selector);
   ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
     if (mustStay(instruction)) ir::forEachSource(instruction, need);
-    ir::forEachDefinition(instruction,
-                          [&](const auto& reg) { definers[reg.id].push_back(&instruction); });
+    ir::forEachDefinition(instruction, [&](const auto& reg) {
+      definers.push_back({&instruction, lastDefiner[reg.id]});
+      lastDefiner[reg.id] = static_cast<uint32_t>(definers.size() - 1);
+    });
   });
   while (!pending.empty()) {
     const ir::RegisterId id = pending.back();
     pending.pop_back();
-    for (const ir::Instruction* definer : definers[id]) ir::forEachSource(*definer, need);
+    for (uint32_t at = lastDefiner[id]; at != 0; at = definers[at].previous)
+      ir::forEachSource(*definers[at].instruction, need);
   }
 
   for (ir::Block& block : function.blocks) {
@@ -43,6 +52,7 @@ void removeDeadCode(ir::Function& function) {
       return !stays;
     });
   }
+  return isNeeded;
 }
 
 }  // namespace ptxvk::passes

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 namespace ptxvk::ir {
 struct Function;
 }
@@ -7,6 +9,7 @@ struct Function;
 namespace ptxvk::passes {
 
 /// Removes the instructions whose only effect is a result that nothing needs.
-void removeDeadCode(ir::Function& function);
+/// Returns, for each register, whether anything reads it.
+std::vector<bool> removeDeadCode(ir::Function& function);
 
 }  // namespace ptxvk::passes

@@ -2,6 +2,7 @@
 
 #include "runtime/files.h"
 #include "tests/support/text.h"
+#include "vulkan/compiler.h"
 
 namespace ptxvk::test {
 namespace {
@@ -92,6 +93,35 @@ TEST(Glsl, RegisterUsedOnlyAsAHalfIsANativeHalf) {
                                           .text())
                                .glsl;
   EXPECT_THAT(glsl, HasSubstr("float16_t h2 = h1 * h1;"));
+}
+
+TEST(Glsl, NeighboursWithOneGuardShareAnIf) {
+  const std::string glsl = translated(Snippet{"@%p1 st.global.u32 [%r1], 1; @%p1 st.global.u32 "
+                                              "[%r2], 2; @!%p1 st.global.u32 [%r3], 3;"}
+                                          .text())
+                               .glsl;
+  EXPECT_EQ(occurrences(glsl, "if ("), 1U);
+  EXPECT_EQ(occurrences(glsl, "} else {"), 1U);
+}
+
+TEST(Glsl, MangledVariableGoesByItsOwnName) {
+  const std::string glsl = translated(Snippet{"st.shared.u32 [_ZZ6kernelPfE5tile2], 1;",
+                                              ".shared .u32 _ZZ6kernelPfE5tile2;"}
+                                          .text())
+                               .glsl;
+  EXPECT_THAT(glsl, HasSubstr("const uint at_tile2 = 0u;"));
+}
+
+TEST(Glsl, StockGlslangFinishesAShuffleThatFeedsItsOwnLane) {
+  std::string glsl = translated(Snippet{"L: shfl.sync.idx.b32 %r1|%p1, %r1, %r1, 31, -1; add.f32 "
+                                        "%f1, %r1, %f1; st.global.f32 [%r2], %f1; @%p1 bra L;"}
+                                    .text())
+                         .glsl;
+  // With a member read here, it would run until memory ends.
+  ASSERT_THAT(glsl.substr(glsl.find("void main")), Not(HasSubstr("source.")));
+  EXPECT_FALSE(vulkan::compileGlsl(glsl.insert(glsl.find('\n'), "\n#undef precise"),
+                                   {.keepsRounding = false})
+                   .empty());
 }
 
 }  // namespace
