@@ -24,9 +24,12 @@ ptxvk_add_library(ptxvk_runtime
   probe.cpp
   program.cpp
   status.cpp
+  suite/cuda_executor.cpp
+  suite/executor.cpp
   suite/node.cpp
   suite/runner.cpp
   suite/suite.cpp
+  suite/vulkan_executor.cpp
   textures.cpp)
 target_link_libraries(ptxvk_runtime
   PUBLIC ptxvk_translator ptxvk_vulkan

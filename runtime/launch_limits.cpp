@@ -17,6 +17,9 @@ void checkLaunch(const LaunchShape& shape, const Manifest& manifest,
                                             "the grid's depth"};
   constexpr std::string_view kBlockAxes[] = {"the block's width", "the block's height",
                                              "the block's depth"};
+  constexpr std::string_view kRequiredAxes[] = {"under .reqntid, the block's width",
+                                                "under .reqntid, the block's height",
+                                                "under .reqntid, the block's depth"};
   const auto require = [&](std::string_view what, uint64_t value, uint64_t least, uint64_t most) {
     if (value >= least && value <= most) return;
     throw KernelError(fmt::format("cannot launch '{}': {} is {}, and the limit is {}; make it {}",
@@ -28,8 +31,7 @@ void checkLaunch(const LaunchShape& shape, const Manifest& manifest,
     require(kBlockAxes[axis], shape.block[axis], 1,
             std::min(kCudaThreadsPerBlock, device.limits.maxComputeWorkGroupSize[axis]));
     if (const auto& required = manifest.requiredBlock) {
-      require(fmt::format("under .reqntid, {}", kBlockAxes[axis]), shape.block[axis],
-              (*required)[axis], (*required)[axis]);
+      require(kRequiredAxes[axis], shape.block[axis], (*required)[axis], (*required)[axis]);
     }
   }
   const uint32_t threads = shape.threadsPerBlock();

@@ -8,6 +8,9 @@
 
 namespace ptxvk::runtime {
 
+/// The name under which a suite runs on NVIDIA's own driver.
+inline constexpr std::string_view kCudaDevice = "cuda";
+
 struct Options {
   /// An index or part of a name; empty for the best device.
   std::string device;

@@ -15,6 +15,7 @@ add_executable(ptxvk-tests
   support/device.cpp
   support/fat_binary.cpp
   support/text.cpp
+  tools/bench_test.cpp
   tools/command_test.cpp
   tools/targets_test.cpp
   translator/containers/containers_test.cpp
@@ -46,6 +47,13 @@ function(add_validated_test name)
 endfunction()
 
 include(conformance/suites.cmake)
+
+add_validated_test(Benchmark.small
+  COMMAND ptxvk compare "${PROJECT_SOURCE_DIR}/tools/bench/suite/small.json")
+if(TARGET ptxvk-figures)
+  # This fails on a wrong result, not on a missed goal.
+  add_validated_test(Benchmark.figures COMMAND ptxvk-figures --only glsl start)
+endif()
 
 if(TARGET ptxvk-demo)
   add_validated_test(Demo COMMAND ptxvk-demo --out "${CMAKE_CURRENT_BINARY_DIR}/scratch/demo")

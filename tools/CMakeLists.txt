@@ -1,4 +1,6 @@
 ptxvk_add_library(ptxvk_tools
+  bench/tables.cpp
+  bench/timing.cpp
   cli/cache.cpp
   cli/console.cpp
   cli/devices.cpp
@@ -22,6 +24,23 @@ target_link_libraries(ptxvk_tools
 add_executable(ptxvk cli/main.cpp)
 
 target_link_libraries(ptxvk PRIVATE ptxvk_tools CLI11::CLI11)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(ptxvk-figures
+    figures/against_cuda.cpp
+    figures/against_glsl.cpp
+    figures/cost.cpp
+    figures/main.cpp
+    figures/scaling.cpp
+    figures/start.cpp
+    figures/translation.cpp)
+  target_compile_definitions(ptxvk-figures PRIVATE
+    PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
+    PTXVK_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/bench/suite"
+    PTXVK_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
+  target_link_libraries(ptxvk-figures PRIVATE ptxvk_tools CLI11::CLI11)
+  add_dependencies(ptxvk-figures ptxvk)
+endif()
 
 find_package(PNG)
 if(PNG_FOUND)

@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "runtime/error.h"
 #include "runtime/inputs.h"
-#include "runtime/module.h"
-#include "runtime/textures.h"
+#include "runtime/suite/executor.h"
+#include "translator/ir/module.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
@@ -23,67 +22,49 @@ Packed packInteger(uint64_t value, uint32_t size) {
   return {{bytes.begin(), bytes.end()}, size};
 }
 
-/// The resources of one case.
 class CaseRun {
  public:
-  CaseRun(Context& context, Module& module) : context_(context), module_(module) {}
+  CaseRun(Executor& executor, const Case& testCase)
+      : executor_(executor), module_(executor.program().module()), case_(testCase) {}
 
-  std::vector<Bytes> run(const Case& testCase) {
-    createResources(testCase);
-    for (const auto& [name, value] : testCase.globals)
-      module_.writeVariable(name, pack(value).bytes);
-    for (const Launch& step : testCase.launches) launch(step);
-    context_.synchronize();
-
-    std::vector<Bytes> results;
-    for (const Expectation& expected : testCase.expectations) {
-      results.push_back(expected.isImage ? images_.at(expected.name).read()
-                                         : buffers_.at(expected.name).read());
-    }
-    return results;
+  Outcome run(Timing timing) {
+    createResources();
+    for (const auto& [name, value] : case_.globals)
+      executor_.writeVariable(name, pack(value).bytes);
+    Outcome outcome;
+    const std::vector<std::string> timedKernels = launchAll(timing);
+    const std::vector<double> marks = executor_.finish();
+    for (size_t i = 0; i < timedKernels.size(); ++i)
+      outcome.seconds[timedKernels[i]] += marks[2 * i + 1] - marks[2 * i];
+    for (const Expectation& expected : case_.expectations)
+      outcome.results.push_back(executor_.read(expected));
+    return outcome;
   }
 
  private:
-  void createResources(const Case& testCase) {
-    for (const auto& [name, buffer] : testCase.buffers) {
-      Allocation& memory =
-          buffers_.try_emplace(name, context_.pool(), buffer.contents.size).first->second;
-      memory.write(0, buffer.contents.load());
-    }
-    for (const auto& [name, image] : testCase.images) {
-      runtime::Image& created =
-          images_.try_emplace(name, context_.images(), image.format, image.extent).first->second;
-      created.write(image.contents.load());
-      bindIfNamed(name, ir::Type::SurfRef, created);
-    }
-    for (const auto& [name, texture] : testCase.textures) {
-      if (texture.viewsImage) {
-        textures_.try_emplace(name, context_.images(), images_.at(texture.source),
-                              texture.sampling);
-      } else {
-        const LinearTexels texels{buffers_.at(texture.source), texture.offset, texture.format,
-                                  texture.extent, texture.pitch};
-        textures_.try_emplace(name, context_.images(), texels, texture.sampling);
-      }
-      bindIfNamed(name, ir::Type::TexRef, textures_.at(name));
-    }
+  void createResources() {
+    for (const auto& [name, buffer] : case_.buffers)
+      pointers_[name] = executor_.create(name, buffer);
+    for (const auto& [name, image] : case_.images)
+      surfaces_[name] = executor_.create(name, image, reference(name, ir::Type::SurfRef));
+    for (const auto& [name, texture] : case_.textures)
+      textures_[name] = executor_.create(name, texture, reference(name, ir::Type::TexRef));
   }
 
-  void bindIfNamed(const std::string& name, ir::Type type, const HandleOwner& resource) {
-    const ir::Variable* reference = module_.findVariable(name);
-    if (reference == nullptr || reference->type != type) return;
-    module_.writeVariable(name, packInteger(resource.handle(), 8).bytes);
-    bound_.insert(name);
+  [[nodiscard]] const ir::Variable* reference(const std::string& name, ir::Type type) const {
+    const auto found = std::ranges::find_if(module_.variables, [&](const ir::Variable& v) {
+      return v.type == type && v.isInModuleBlock() && v.name == name;
+    });
+    return found == module_.variables.end() ? nullptr : &*found;
   }
 
   [[nodiscard]] Packed pack(const Value& value) const {
     switch (value.kind) {
       case Value::Kind::Literal: return {value.bytes, value.alignment};
       case Value::Kind::Buffer:
-        return packInteger(buffers_.at(value.name).pointer(module_.addressSize()) + value.offset,
-                           module_.addressSize() / 8);
-      case Value::Kind::Texture: return packInteger(textures_.at(value.name).handle(), 8);
-      case Value::Kind::Surface: return packInteger(images_.at(value.name).handle(), 8);
+        return packInteger(pointers_.at(value.name) + value.offset, module_.addressSize / 8);
+      case Value::Kind::Texture: return packInteger(textures_.at(value.name), 8);
+      case Value::Kind::Surface: return packInteger(surfaces_.at(value.name), 8);
       case Value::Kind::Struct: break;
     }
     Packed whole;
@@ -97,55 +78,68 @@ class CaseRun {
     return whole;
   }
 
-  void requireBound(const Manifest& manifest) const {
-    for (const Manifest::Field& variable : manifest.variables) {
-      if ((variable.type != "texref" && variable.type != "surfref") ||
-          bound_.contains(variable.name))
-        continue;
-      throw KernelError(fmt::format("'{}' uses the .{} '{}'; give the case {} of that name",
-                                    manifest.kernel, variable.type, variable.name,
-                                    variable.type == "texref" ? "a texture" : "an image"));
-    }
-  }
-
-  void launch(const Launch& step) {
-    Kernel& kernel = module_.kernel(step.kernel);
-    const Manifest& manifest = kernel.manifest();
-    requireBound(manifest);
-    if (step.arguments.size() != manifest.parameters.size()) {
+  [[nodiscard]] std::vector<Bytes> argumentsOf(const Launch& step) const {
+    const std::vector<ir::Operand>& formals =
+        module_.functions[executor_.program().kernelNamed(step.kernel)].parameters;
+    if (step.arguments.size() != formals.size()) {
       throw KernelError(fmt::format("'{}' has {} parameters, and the launch gives {} arguments",
-                                    step.kernel, manifest.parameters.size(),
-                                    step.arguments.size()));
+                                    step.kernel, formals.size(), step.arguments.size()));
     }
-    Bytes block(manifest.parameterBytes);
-    for (size_t i = 0; i < step.arguments.size(); ++i) {
-      const Manifest::Field& parameter = manifest.parameters[i];
-      const Bytes bytes = pack(step.arguments[i]).bytes;
+    std::vector<Bytes> arguments;
+    for (size_t i = 0; i < formals.size(); ++i) {
+      const ir::Variable& parameter = module_.variables[formals[i].id];
+      Bytes& bytes = arguments.emplace_back(pack(step.arguments[i]).bytes);
       // A structure may be aligned to more than its members are, and so end in more padding.
       const uint64_t slack = step.arguments[i].kind == Value::Kind::Struct ? 15 : 0;
-      if (bytes.size() > parameter.size || bytes.size() + slack < parameter.size) {
+      if (bytes.size() > parameter.size() || bytes.size() + slack < parameter.size()) {
         throw KernelError(
             fmt::format("argument {} of '{}' has {} bytes, and the parameter '{}' has {}", i + 1,
-                        step.kernel, bytes.size(), parameter.name, parameter.size));
+                        step.kernel, bytes.size(), parameter.name, parameter.size()));
       }
-      std::ranges::copy(bytes, block.begin() + static_cast<ptrdiff_t>(parameter.offset));
+      bytes.resize(parameter.size());
     }
-    kernel.launch(step.shape, block);
+    return arguments;
   }
 
-  Context& context_;
-  Module& module_;
-  std::map<std::string, Allocation> buffers_;
-  std::map<std::string, runtime::Image> images_;
-  std::map<std::string, runtime::Texture> textures_;
-  std::set<std::string> bound_;
+  /// Returns the kernel between each pair of marks.
+  std::vector<std::string> launchAll(Timing timing) {
+    const std::vector<Launch>& steps = case_.launches;
+    // All of this comes first, so that the device does not wait for it between marks.
+    std::vector<std::vector<Bytes>> arguments;
+    for (const Launch& step : steps) {
+      executor_.prepare(step.kernel);
+      arguments.push_back(argumentsOf(step));
+    }
+    // A mark has a cost, so repeats of a kernel share one pair.
+    const auto sharesMarks = [&](size_t own, size_t other) {
+      return other < steps.size() && steps[other].isTimed &&
+             steps[other].kernel == steps[own].kernel;
+    };
+    std::vector<std::string> timedKernels;
+    for (size_t i = 0; i < steps.size(); ++i) {
+      const bool isTimed = timing == Timing::On && steps[i].isTimed;
+      if (isTimed && !sharesMarks(i, i - 1)) {
+        timedKernels.push_back(steps[i].kernel);
+        executor_.markTime();
+      }
+      executor_.launch(steps[i].kernel, steps[i].shape, arguments[i]);
+      if (isTimed && !sharesMarks(i, i + 1)) executor_.markTime();
+    }
+    return timedKernels;
+  }
+
+  Executor& executor_;
+  const ir::Module& module_;
+  const Case& case_;
+  std::map<std::string, uint64_t> pointers_;
+  std::map<std::string, uint64_t> surfaces_;
+  std::map<std::string, uint64_t> textures_;
 };
 
 /// The first module that has the case's first kernel. If none has, the last one will say so.
 Program programFor(const Case& testCase, Input& input) {
   for (size_t i = 0;; ++i) {
     Program program(std::move(input.modules[i].source));
-
     if (i + 1 == input.modules.size() || testCase.launches.empty() ||
         program.hasKernel(testCase.launches[0].kernel))
       return program;
@@ -154,32 +148,33 @@ Program programFor(const Case& testCase, Input& input) {
 
 }  // namespace
 
-Runner::Runner(const Options& options) : context_(std::make_unique<Context>(options)) {}
+Runner::Runner(const Options& options) : executor_(makeExecutor(options)) {}
+
+Runner::Runner(std::unique_ptr<Executor> executor) : executor_(std::move(executor)) {}
+
 Runner::~Runner() = default;
 
-const std::string& Runner::deviceName() const { return context_->device().info().name; }
+std::string Runner::deviceName() const { return executor_->deviceName(); }
 
-Module& Runner::load(const Case& testCase) {
-  if (module_ != nullptr && testCase.module == modulePath_) {
-    module_->resetVariables();
-    return *module_;
-  }
-  module_.reset();
+void Runner::load(const Case& testCase) {
+  if (testCase.module == modulePath_) return;
+  modulePath_.clear();
   Input input = readInput(testCase.module);
+  executor_->load(programFor(testCase, input));
   // The next case may mean another module of a binary.
-  modulePath_ = input.modules.size() == 1 ? testCase.module : "";
-  module_ = std::make_unique<Module>(*context_, programFor(testCase, input));
-  return *module_;
+  if (input.modules.size() == 1) modulePath_ = testCase.module;
 }
 
-Outcome Runner::run(const Case& testCase) {
+Outcome Runner::run(const Case& testCase, Timing timing) {
+  Outcome outcome;
   try {
-    return {.results = CaseRun(*context_, load(testCase)).run(testCase)};
+    load(testCase);
+    outcome = CaseRun(*executor_, testCase).run(timing);
   } catch (const std::runtime_error& error) {
-    // What it had launched must not fault the next case.
-    context_->finishWork();
-    return {.error = error.what()};
+    outcome.error = error.what();
   }
+  executor_->clear();
+  return outcome;
 }
 
 }  // namespace ptxvk::runtime::suite

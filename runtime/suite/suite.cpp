@@ -221,10 +221,11 @@ class CaseReader {
   }
 
   Launch launch(const Node& node) {
-    node.expectKeys({"kernel", "grid", "block", "shared", "args"});
+    node.expectKeys({"kernel", "grid", "block", "shared", "args", "timed"});
     Launch result{node["kernel"].text(),
                   {extentOf(node["grid"]).size, extentOf(node["block"]).size,
                    static_cast<uint32_t>(integerOr(node, "shared", 0, UINT32_MAX))}};
+    if (const auto timed = node.find("timed")) result.isTimed = timed->flag();
     if (const auto arguments = node.find("args")) {
       for (const Node& item : arguments->items()) result.arguments.push_back(value(item));
     }
@@ -250,10 +251,10 @@ class CaseReader {
     if (const auto ulp = node.find("ulp")) result.tolerance.ulp = ulp->integer(0, UINT64_MAX);
     if (const auto absolute = node.find("abs")) result.tolerance.absolute = absolute->number();
     if (const auto relative = node.find("rel")) result.tolerance.relative = relative->number();
-    if (references_ == References::Optional) return result;
-
-    if (!node.find("file") && !node.find("values") && !node.find("fill"))
-      node.fail(R"(needs "file" or "values" to compare with)");
+    const bool isGiven = node.find("file") || node.find("values") || node.find("fill");
+    if (references_ == References::Ignored || (references_ == References::IfPresent && !isGiven))
+      return result;
+    if (!isGiven) node.fail(R"(needs "file" or "values" to compare with)");
     const Contents& own = result.isImage ? case_.images.at(result.name).contents
                                          : case_.buffers.at(result.name).contents;
     result.reference = contents(node, result.type, own.size);

@@ -18,6 +18,7 @@ struct Contents {
   Bytes first{};
   uint8_t fill = 0;
 
+  [[nodiscard]] bool isFillOnly() const { return file.empty() && first.empty(); }
   [[nodiscard]] Bytes load() const;
 };
 
@@ -59,6 +60,7 @@ struct Launch {
   std::string kernel;
   LaunchShape shape;
   std::vector<Value> arguments;
+  bool isTimed = true;
 };
 
 /// A finite float passes within any one of these.
@@ -93,7 +95,7 @@ struct Suite {
   std::vector<std::string> warnings;
 };
 
-enum class References : uint8_t { Required, Optional };
+enum class References : uint8_t { Required, IfPresent, Ignored };
 
 /// Reads and checks a whole suite. Throws `InputError` with the place and the cause.
 Suite readSuite(const std::filesystem::path& path, References references);

@@ -119,5 +119,33 @@ TEST(Textures, HandlesComeBackWhenTexturesAreDestroyed) {
     ASSERT_NE(Texture(context.images(), {.memory = memory}, {}).handle(), 0U);
 }
 
+TEST(Kernel, RebindingAndWritingConstantsBetweenLaunchesSubmitsNothing) {
+  Context& context = sharedContext();
+  Module module(
+      context,
+      Program({"k.ptx", Snippet{"tex.1d.v4.u32.s32 {%r1, %r2, %r3, %r4}, [t, {0}]; ld.const.u32 "
+                                "%r2, [c]; mul.lo.u32 %r1, %r1, %r2;"
+                                "ld.param.u32 %r5, [output]; red.global.add.u32 [%r5], %r1;",
+                                ".global .texref t; .const .u32 c;"}
+                            .text()}));
+  Allocation memory(context.pool(), 64);
+  memory.write(0, bytesOf<uint32_t>(Words{0, 0, 0, 0, 1, 0, 0, 0, 10, 0, 0, 0, 100}));
+  const auto step = [&](uint32_t i) {
+    const Texture texture(context.images(), {memory, uint64_t{16} * i, {ir::Type::U32}}, {});
+    module.writeVariable("t", bytes(texture.handle()));
+    module.writeVariable("c", bytes(i));
+    module.kernel("k").launch({}, bytes(static_cast<uint32_t>(memory.pointer(32))));
+  };
+  step(1);
+  context.synchronize();
+  const uint64_t finished = context.queue().mark();
+  step(2);
+  step(3);
+  EXPECT_EQ(context.queue().mark(), finished + 1);
+  EXPECT_EQ(context.queue().progress(), finished);
+  const Bytes result = memory.read();
+  EXPECT_TRUE(std::ranges::equal(std::span(result).first(4), bytes(321U)));
+}
+
 }  // namespace
 }  // namespace ptxvk::test

@@ -54,6 +54,7 @@ int extract(const std::vector<std::string>& inputs, const std::filesystem::path&
 int widen(const WidenArguments& arguments);
 int run(const SuiteArguments& arguments, const std::filesystem::path& output);
 int compare(const SuiteArguments& arguments, const CompareArguments& comparison);
+int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs);
 int devices(bool json);
 int doctor(const std::optional<Target>& profile);
 int showCache(bool json);

@@ -5,19 +5,30 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/commands.h"
+#include "tools/cli/console.h"
 #include "translator/target_json.h"
+#include "vulkan/error.h"
 #include "vulkan/instance.h"
 
 namespace ptxvk::cli {
 namespace {
+
+/// One device that fails must not hide the others. Without probes, its shaders trust nothing.
+Target targetToSave(const vulkan::DeviceInfo& device) {
+  try {
+    if (device.whyUnusable.empty()) return runtime::probedTargetOf(device);
+  } catch (const vulkan::Error& error) {
+    printMessage(fmt::format("warning: {} was not probed: {}", device.name, error.what()));
+  }
+  return runtime::targetOf(device);
+}
 
 nlohmann::ordered_json toJson(const vulkan::DeviceInfo& device, size_t index) {
   const bool isUsable = device.whyUnusable.empty();
   nlohmann::ordered_json json{
       {"index", index},          {"name", device.name},        {"type", device.typeName()},
       {"driver", device.driver}, {"vulkan", device.version()}, {"usable", isUsable}};
-  json.update(
-      ptxvk::toJson(isUsable ? runtime::probedTargetOf(device) : runtime::targetOf(device)));
+  json.update(ptxvk::toJson(targetToSave(device)));
   return json;
 }
 

@@ -160,6 +160,21 @@ void addCompare(CLI::App& app, int& status) {
   command.callback([=, &status] { status = compare(*arguments, *comparison); });
 }
 
+void addBench(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("bench", "Time a suite's kernels on the device");
+  const auto arguments = std::make_shared<SuiteArguments>();
+  addSuiteOptions(command, *arguments);
+  const CLI::Option* against = command.add_option(
+      "--against", "Also time them on this device, or with 'cuda' on NVIDIA's driver");
+  const CLI::Option* runs =
+      command.add_option("--runs", "How often to run each case, after a warm-up")
+          ->check(CLI::Range(1, 1000000))
+          ->default_val(15);
+  command.callback([=, &status] {
+    status = bench(*arguments, against->as<std::string>(), runs->as<unsigned>());
+  });
+}
+
 void addDevices(CLI::App& app, int& status) {
   CLI::App& command = *app.add_subcommand("devices", "List the Vulkan devices");
   const CLI::Option* json = command.add_flag("--json", "Print JSON, which --target can read");
@@ -206,7 +221,7 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(1);
   int status = kSuccess;
   for (const auto add : {addTranslate, addInspect, addExtract, addWiden, addRun, addCompare,
-                         addDevices, addDoctor, addCache}) {
+                         addBench, addDevices, addDoctor, addCache}) {
     add(app, status);
   }
   try {

@@ -4,6 +4,7 @@
 
 #include "runtime/error.h"
 #include "runtime/suite/runner.h"
+#include "tools/bench/tables.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/compare/difference.h"
@@ -16,19 +17,36 @@ namespace suite = runtime::suite;
 using compare::CaseResult;
 using compare::SuiteResult;
 
-std::vector<suite::Case> selectCases(const SuiteArguments& arguments,
-                                     suite::References references) {
+std::vector<suite::Case> readCases(const SuiteArguments& arguments, suite::References references) {
   suite::Suite read = suite::readSuite(arguments.suite, references);
   for (const std::string& warning : read.warnings) printMessage("warning: " + warning);
   if (read.cases.empty()) throw runtime::InputError(arguments.suite + " has no cases");
-  std::erase_if(read.cases, [&](const suite::Case& c) {
+  return std::move(read.cases);
+}
+
+std::vector<suite::Case> filterCases(const SuiteArguments& arguments,
+                                     std::vector<suite::Case> cases) {
+  std::erase_if(cases, [&](const suite::Case& c) {
     return c.name.find(arguments.filter) == std::string::npos;
   });
-  if (read.cases.empty()) {
+  if (cases.empty()) {
     throw runtime::InputError(
         fmt::format("no case of {} has '{}' in its name", arguments.suite, arguments.filter));
   }
-  return std::move(read.cases);
+  return cases;
+}
+
+std::vector<suite::Case> selectCases(const SuiteArguments& arguments,
+                                     suite::References references) {
+  return filterCases(arguments, readCases(arguments, references));
+}
+
+/// The device to compare with, as it is.
+runtime::Options optionsAgainst(runtime::Options options, const std::string& device) {
+  options.device = device;
+  options.profile.reset();
+  options.output = stderr;
+  return options;
 }
 
 /// Runs each case, and lets `judge` add to its result.
@@ -66,7 +84,7 @@ int run(const SuiteArguments& arguments, const std::filesystem::path& output) {
     files.commit();
   };
   const SuiteResult results =
-      runCases(arguments, selectCases(arguments, suite::References::Optional), save);
+      runCases(arguments, selectCases(arguments, suite::References::Ignored), save);
   if (arguments.json) {
     fmt::print("{}", compare::toJson(results));
   } else {
@@ -80,16 +98,9 @@ int run(const SuiteArguments& arguments, const std::filesystem::path& output) {
 int compare(const SuiteArguments& arguments, const CompareArguments& comparison) {
   const bool usesReferences = comparison.against.empty();
   const auto cases = selectCases(
-      arguments, usesReferences ? suite::References::Required : suite::References::Optional);
+      arguments, usesReferences ? suite::References::Required : suite::References::Ignored);
   std::optional<suite::Runner> other;
-  if (!usesReferences) {
-    runtime::Options options = arguments.options;
-    options.device = comparison.against;
-    options.profile.reset();
-    options.output = stderr;
-    other.emplace(options);
-  }
-
+  if (!usesReferences) other.emplace(optionsAgainst(arguments.options, comparison.against));
   const auto judge = [&](const suite::Case& testCase, const suite::Outcome& outcome,
                          CaseResult& result) {
     if (!outcome.error.empty()) return;
@@ -107,6 +118,34 @@ int compare(const SuiteArguments& arguments, const CompareArguments& comparison)
   if (!comparison.report.empty()) runtime::writeFile(comparison.report, compare::toHtml(results));
   if (!comparison.junit.empty()) runtime::writeFile(comparison.junit, compare::toJunit(results));
   return results.failures() == 0 ? kSuccess : kFailure;
+}
+
+int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs) {
+  const std::vector<suite::Case> all = readCases(arguments, suite::References::IfPresent);
+  const std::vector<suite::Case> cases = filterCases(arguments, all);
+  runtime::Options options = arguments.options;
+  options.output = stderr;
+  suite::Runner own(options);
+  std::optional<suite::Runner> other;
+  bench::SuiteTime times{{own.deviceName()}, runs};
+  if (!against.empty())
+    times.devices.push_back(other.emplace(optionsAgainst(options, against)).deviceName());
+
+  int status = kSuccess;
+  for (const suite::Case& testCase : cases) {
+    showProgress(times.cases.size(), cases.size(), testCase.name);
+    std::vector<bench::Side> sides{{own, testCase}};
+    if (other)
+      sides.push_back(
+          {*other, against == runtime::kCudaDevice ? bench::wideTwinOf(testCase, all) : testCase});
+    const bench::CaseTime& time = times.cases.emplace_back(bench::timeCase(sides, runs));
+    if (time.error.empty()) continue;
+    printMessage(time.name + ": " + time.error);
+    status = kFailure;
+  }
+  clearProgress();
+  fmt::print("{}", arguments.json ? bench::toJson(times) : bench::toText(times));
+  return status;
 }
 
 }  // namespace ptxvk::cli

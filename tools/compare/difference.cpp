@@ -56,6 +56,11 @@ std::string show(uint64_t bits, Type type) {
 
 }  // namespace
 
+std::string Difference::describe() const {
+  return fmt::format("{}: {} of {} elements differ; [{}] is {}, expected {}", name, wrong, elements,
+                     firstWrong, found, expected);
+}
+
 Difference findDifference(const runtime::suite::Expectation& expectation,
                           std::span<const uint8_t> found, std::span<const uint8_t> expected) {
   const Type type = expectation.type;

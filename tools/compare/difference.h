@@ -16,6 +16,9 @@ struct Difference {
   uint64_t firstWrong = 0;
   std::string found{};
   std::string expected{};
+
+  /// One line, for one that is wrong.
+  [[nodiscard]] std::string describe() const;
 };
 
 /// Integers must be equal. Floats must have the same bits, both be NaN, or be finite and within

@@ -12,9 +12,7 @@ namespace {
 std::string mismatches(const CaseResult& result, std::string_view prefix = "") {
   std::string text;
   for (const Difference& d : result.differences) {
-    if (d.wrong == 0) continue;
-    text += fmt::format("{}{}: {} of {} elements differ; [{}] is {}, expected {}\n", prefix, d.name,
-                        d.wrong, d.elements, d.firstWrong, d.found, d.expected);
+    if (d.wrong != 0) text += fmt::format("{}{}\n", prefix, d.describe());
   }
   return text;
 }

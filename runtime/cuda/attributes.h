@@ -1,0 +1,76 @@
+#pragma once
+
+// The numbers by which programs ask about a device or a kernel, in both APIs.
+namespace ptxvk::cuda {
+
+/// A name with several numbers is the first of them, and the others follow it.
+enum class Attribute : int {
+  ThreadsPerBlock = 1,
+  BlockSize = 2,
+  GridSize = 5,
+  SharedPerBlock = 8,
+  ConstantBytes = 9,
+  WarpSize = 10,
+  Pitch = 11,
+  RegistersPerBlock = 12,
+  ClockRate = 13,
+  TextureAlignment = 14,
+  Overlap = 15,
+  Multiprocessors = 16,
+  Timeout = 17,
+  Integrated = 18,
+  MapsHostMemory = 19,
+  ComputeMode = 20,
+  Texture1D = 21,
+  Texture2D = 22,
+  Texture3D = 24,
+  SurfaceAlignment = 30,
+  MemoryClockRate = 36,
+  MemoryBusWidth = 37,
+  CacheBytes = 38,
+  ThreadsPerMultiprocessor = 39,
+  UnifiedAddressing = 41,
+  Texture2DGather = 45,
+  Texture3DAlternate = 47,
+  TexturePitchAlignment = 51,
+  Surface1D = 55,
+  Surface2D = 56,
+  Surface3D = 58,
+  Texture1DLinear = 69,
+  Texture2DLinear = 70,
+  Major = 75,
+  Minor = 76,
+  SharedPerMultiprocessor = 81,
+  RegistersPerMultiprocessor = 82,
+  ManagedMemory = 83,
+  DoublePrecisionRatio = 87,
+  ConcurrentManagedAccess = 89,
+  SharedPerBlockOptIn = 97,
+  HostRegister = 99,
+  BlocksPerMultiprocessor = 106,
+  /// One past the last in CUDA 13.0.
+  End = 148,
+};
+
+enum class KernelAttribute : int {
+  ThreadsPerBlock,
+  SharedBytes,
+  ConstantBytes,
+  LocalBytes,
+  Registers,
+  PtxVersion,
+  BinaryVersion,
+  CachesGlobals,
+  DynamicSharedBytes,
+  SharedCarveout,
+  /// Those from here on are about clusters.
+  FirstOfClusters,
+  End = 16,
+};
+
+inline constexpr int kThreadsPerBlock = 1024;
+inline constexpr int kBlockDepth = 64;
+inline constexpr int kGridWidth = 0x7fffffff;
+inline constexpr int kGridHeight = 65535;
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/options.h"
+#include "runtime/program.h"
+#include "runtime/suite/suite.h"
+
+namespace ptxvk::runtime::suite {
+
+/// What running a case asks of a device. Resources go by their names in the case. Any call may
+/// throw `std::runtime_error`.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  [[nodiscard]] virtual std::string deviceName() const = 0;
+
+  /// Replaces the module.
+  virtual void load(Program program) = 0;
+  [[nodiscard]] virtual const Program& program() const = 0;
+  /// Waits for what is left of a case, forgets its faults and resources, and gives the module's
+  /// variables their initial values.
+  virtual void clear() = 0;
+
+  /// These return what a kernel knows it by: a pointer, a surface handle and a texture handle. An
+  /// image or texture is also bound to the module's `reference`, unless that is null.
+  virtual uint64_t create(const std::string& name, const Buffer& buffer) = 0;
+  virtual uint64_t create(const std::string& name, const Image& image,
+                          const ir::Variable* reference) = 0;
+  virtual uint64_t create(const std::string& name, const Texture& texture,
+                          const ir::Variable* reference) = 0;
+  virtual void writeVariable(const std::string& name, const Bytes& bytes) = 0;
+
+  /// Compiles a kernel, and checks that its references are bound.
+  virtual void prepare(const std::string& kernel) = 0;
+  /// Each argument is as large as its parameter.
+  virtual void launch(const std::string& kernel, const LaunchShape& shape,
+                      const std::vector<Bytes>& arguments) = 0;
+  /// Notes the device's time once the launches so far have finished.
+  virtual void markTime() = 0;
+  /// Waits. Returns the seconds at each mark since the last call, from any start.
+  virtual std::vector<double> finish() = 0;
+
+  virtual Bytes read(const Expectation& result) = 0;
+};
+
+/// For the device that the options name.
+std::unique_ptr<Executor> makeExecutor(const Options& options);
+
+}  // namespace ptxvk::runtime::suite

@@ -1,0 +1,123 @@
+#include "runtime/suite/vulkan_executor.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/error.h"
+
+namespace ptxvk::runtime::suite {
+namespace {
+
+constexpr uint32_t kMarksPerPool = 64;
+
+}  // namespace
+
+// Work may still be writing the marks.
+VulkanExecutor::~VulkanExecutor() {
+  context_.device().table().vkDeviceWaitIdle(context_.device().get());
+}
+
+void VulkanExecutor::load(Program program) {
+  module_.reset();
+  module_ = std::make_unique<Module>(context_, std::move(program));
+}
+
+void VulkanExecutor::clear() {
+  context_.finishWork();
+  markCount_ = 0;
+  textures_.clear();
+  images_.clear();
+  buffers_.clear();
+  bound_.clear();
+  if (module_ != nullptr) module_->resetVariables();
+}
+
+uint64_t VulkanExecutor::create(const std::string& name, const Buffer& buffer) {
+  const Contents& contents = buffer.contents;
+  Allocation& memory = buffers_.try_emplace(name, context_.pool(), contents.size).first->second;
+  if (contents.isFillOnly()) {
+    context_.queue().fill(memory.region(), contents.size, contents.fill * 0x01010101U);
+  } else {
+    memory.write(0, contents.load());
+  }
+  return memory.pointer(module_->addressSize());
+}
+
+uint64_t VulkanExecutor::create(const std::string& name, const Image& image,
+                                const ir::Variable* reference) {
+  const runtime::Image& created =
+      images_.try_emplace(name, context_.images(), image.format, image.extent).first->second;
+  created.write(image.contents.load());
+  return bind(created, reference);
+}
+
+uint64_t VulkanExecutor::create(const std::string& name, const Texture& texture,
+                                const ir::Variable* reference) {
+  if (texture.viewsImage) {
+    textures_.try_emplace(name, context_.images(), images_.at(texture.source), texture.sampling);
+  } else {
+    const LinearTexels texels{buffers_.at(texture.source), texture.offset, texture.format,
+                              texture.extent, texture.pitch};
+    textures_.try_emplace(name, context_.images(), texels, texture.sampling);
+  }
+  return bind(textures_.at(name), reference);
+}
+
+uint64_t VulkanExecutor::bind(const HandleOwner& resource, const ir::Variable* reference) {
+  const uint64_t handle = resource.handle();
+  if (reference != nullptr) {
+    module_->writeVariable(reference->name, bytesOf(std::span(&handle, 1)));
+    bound_.insert(reference->name);
+  }
+  return handle;
+}
+
+void VulkanExecutor::writeVariable(const std::string& name, const Bytes& bytes) {
+  module_->writeVariable(name, bytes);
+}
+
+void VulkanExecutor::prepare(const std::string& kernel) {
+  for (const Manifest::Field& variable : module_->kernel(kernel).manifest().variables) {
+    if ((variable.type != "texref" && variable.type != "surfref") || bound_.contains(variable.name))
+      continue;
+    throw KernelError(fmt::format("'{}' uses the .{} '{}'; give the case {} of that name", kernel,
+                                  variable.type, variable.name,
+                                  variable.type == "texref" ? "a texture" : "an image"));
+  }
+}
+
+const Bytes& VulkanExecutor::layOut(const std::string& kernel,
+                                    const std::vector<Bytes>& arguments) {
+  const Manifest& manifest = module_->kernel(kernel).manifest();
+  parameters_.assign(manifest.parameterBytes, 0);
+  for (size_t i = 0; i < arguments.size(); ++i)
+    std::ranges::copy(arguments[i], parameters_.data() + manifest.parameters[i].offset);
+  return parameters_;
+}
+
+void VulkanExecutor::launch(const std::string& kernel, const LaunchShape& shape,
+                            const std::vector<Bytes>& arguments) {
+  module_->kernel(kernel).launch(shape, layOut(kernel, arguments));
+}
+
+void VulkanExecutor::markTime() {
+  if (markCount_ == marks_.size() * kMarksPerPool)
+    marks_.emplace_back(context_.queue(), kMarksPerPool);
+  marks_[markCount_ / kMarksPerPool].record(markCount_ % kMarksPerPool);
+  ++markCount_;
+}
+
+std::vector<double> VulkanExecutor::finish() {
+  context_.synchronize();
+  std::vector<double> seconds(std::exchange(markCount_, 0));
+  for (uint32_t i = 0; i < seconds.size(); ++i)
+    seconds[i] = marks_[i / kMarksPerPool].seconds(i % kMarksPerPool);
+  return seconds;
+}
+
+Bytes VulkanExecutor::read(const Expectation& result) {
+  return result.isImage ? images_.at(result.name).read() : buffers_.at(result.name).read();
+}
+
+}  // namespace ptxvk::runtime::suite
