@@ -17,6 +17,7 @@ add_executable(ptxvk-tests
   support/text.cpp
   tools/bench_test.cpp
   tools/command_test.cpp
+  tools/reference_test.cpp
   tools/targets_test.cpp
   translator/containers/containers_test.cpp
   translator/glsl/emit_test.cpp

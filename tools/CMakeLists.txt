@@ -1,3 +1,5 @@
+add_subdirectory(reference)
+
 ptxvk_add_library(ptxvk_tools
   bench/tables.cpp
   bench/timing.cpp
@@ -18,7 +20,7 @@ ptxvk_add_library(ptxvk_tools
   doctor/self_test.cpp)
 target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
-  PUBLIC ptxvk_runtime
+  PUBLIC ptxvk_reference ptxvk_runtime
   PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
 add_executable(ptxvk cli/main.cpp)

@@ -1,0 +1,25 @@
+ptxvk_add_library(ptxvk_reference
+  accesses.cpp
+  bits.cpp
+  calls.cpp
+  collectives.cpp
+  comparisons.cpp
+  conversions.cpp
+  executor.cpp
+  floats.cpp
+  formats.cpp
+  grid.cpp
+  images.cpp
+  integers.cpp
+  joins.cpp
+  matrices.cpp
+  memory.cpp
+  paths.cpp
+  program.cpp
+  races.cpp
+  thread.cpp
+  video.cpp
+  warp.cpp)
+target_link_libraries(ptxvk_reference PUBLIC ptxvk_runtime)
+# Directed rounding is the host's, so the compiler must not assume the default mode.
+target_compile_options(ptxvk_reference PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-frounding-math>)

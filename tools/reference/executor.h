@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string_view>
+
+#include "runtime/suite/executor.h"
+
+// An interpreter of the IR, as the parser leaves it. docs/reference.md says what it models.
+namespace ptxvk::reference {
+
+/// `Reversed` runs blocks, warps and the lanes of an atomic from last to first. A result that
+/// differs between the two depends on an order that CUDA does not promise.
+enum class Order : uint8_t { Forward, Reversed };
+
+struct Settings {
+  Order order = Order::Forward;
+  /// Receives races and uninitialised reads, with no newline, once for each instruction of a
+  /// module. If it is empty they are not looked for, which is faster.
+  std::function<void(std::string_view)> warn{};
+  /// Where the text of `vprintf` goes.
+  std::FILE* output = stdout;
+  /// How many instructions the warps may execute without any block finishing.
+  uint64_t stepLimit = 200'000'000;
+};
+
+/// A fault is a `KernelError` that reads `file:line: thread (x,y,z) of block (x,y,z): cause`.
+std::unique_ptr<runtime::suite::Executor> makeExecutor(const Settings& settings);
+
+}  // namespace ptxvk::reference
