@@ -1,5 +1,6 @@
 ptxvk_add_library(ptxvk_translator
   analysis/graph.cpp
+  analysis/lanes.cpp
   analysis/liveness.cpp
   analysis/pointer_spaces.cpp
   analysis/uniformity.cpp

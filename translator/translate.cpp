@@ -41,7 +41,8 @@ void normalize(ir::Module& module) {
   }
 }
 
-passes::MemorySizes lowerForGlsl(ir::Module& module, const TranslationOptions& options) {
+passes::MemorySizes lowerForGlsl(ir::Module& module, const Target& target,
+                                 const TranslationOptions& options) {
   passes::MemorySizes sizes;
   normalize(module);
   passes::promoteParameters(module);
@@ -51,6 +52,7 @@ passes::MemorySizes lowerForGlsl(ir::Module& module, const TranslationOptions& o
   sizes.local = passes::layOutLocal(module);
   passes::inlineSynchronizingCalls(module);
   passes::synchronizeWarps(module);
+  if (target.subgroupSize < target.warpSize) passes::synchronizeBroadcasts(module);
   passes::gatherDivergentBarriers(module);
   for (ir::Function& function : module.functions) {
     passes::lowerBranchTables(module, function);
@@ -97,7 +99,7 @@ std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32
   try {
     ir::Module own = passes::extractKernel(module, kernel, found);
     if (found.empty()) {
-      const passes::MemorySizes sizes = lowerForGlsl(own, options);
+      const passes::MemorySizes sizes = lowerForGlsl(own, target, options);
       result = glsl::emit(own, sizes, target, options, found);
     }
   } catch (const DiagnosticError& error) {

@@ -57,6 +57,20 @@ TEST_P(Warps, ShufflesFollowTheModel) {
   }
 }
 
+TEST_P(Warps, AllLanesReadAWordBeforeTheFirstChangesIt) {
+  const uint32_t size = GetParam();
+  for (const char* space : {"global", "shared"}) {
+    const std::string body = fmt::format(
+        "mov.u32 %r5, %tid.x; div.u32 %r1, %r5, {0}; rem.u32 %r2, %r5, {0}; mov.u32 %r3, words;"
+        "mad.lo.u32 %r3, %r1, 4, %r3; setp.eq.u32 %p1, %r2, 0; @%p1 st.{1}.u32 [%r3], 5;"
+        "bar.warp.sync -1; setp.gt.u32 %p2, %r1, 9; @%p2 bra END;"
+        "ld.{1}.u32 %r0, [%r3]; @%p1 st.{1}.u32 [%r3], 6; END:",
+        size, space);
+    EXPECT_EQ(run({body, fmt::format(".{} .align 4 .b8 words[8];", space)}, launch(2 * size)),
+              Words(size_t{2} * size, 5));
+  }
+}
+
 TEST_P(Warps, BallotSeesOnlyActiveLanesOfAPartialWarp) {
   const uint32_t size = GetParam();
   EXPECT_EQ(run({.body = "and.b32 %r1, %t, 1; setp.eq.u32 %p1, %r1, 0; @%p1 bra END; "

@@ -1,6 +1,7 @@
 #include "translator/passes/synchronize_warps.h"
 
 #include "translator/analysis/graph.h"
+#include "translator/analysis/lanes.h"
 #include "translator/ir/builder.h"
 
 namespace ptxvk::passes {
@@ -34,15 +35,27 @@ bool step(const ir::Module& module, const ir::Instruction& instruction, Pending&
   return conflicts;
 }
 
-}  // namespace
+/// The same for memory that several lanes read, and that one of them may then write.
+bool stepOverBroadcast(const std::vector<bool>& isLanesOwn, const ir::Instruction& instruction,
+                       Pending& pending) {
+  if (instruction.isCollective() && !instruction.guard) pending = {};
+  const ir::Operand* address = instruction.address();
+  const ir::Space space = instruction.space();
+  if (address == nullptr || (space != ir::Space::Shared && space != ir::Space::Global) ||
+      instruction.has(ir::Modifier::Nc) ||
+      (address->base().isRegister() && isLanesOwn[address->base().id]))
+    return false;
 
-bool isWarpSynchronous(const ir::Module& module, const ir::Instruction& instruction) {
-  if (instruction.address() == nullptr) return false;
-  return instruction.has(ir::Modifier::Volatile) ||
-         (module.architecture < 70 && instruction.space() == ir::Space::Shared);
+  auto& earlier = space == ir::Space::Shared ? pending.shared : pending.global;
+  if (instruction.is(ir::Opcode::Ld)) earlier.insert(Access::Load);
+  if (!instruction.has(ir::Effect::WritesMemory) || earlier.empty()) return false;
+  pending = {};
+  return true;
 }
 
-void synchronizeWarps(ir::Module& module) {
+/// Puts `bar.warp.sync` before each instruction that `needsSync(instruction, pending)` holds for.
+template <typename Step>
+void insertSyncs(ir::Module& module, const Step& needsSync) {
   ir::Function& kernel = module.functions[0];
   const analysis::Graph graph = analysis::controlFlowOf(kernel);
   const std::vector<analysis::Node> order = analysis::reversePostorder(graph, 0);
@@ -52,7 +65,7 @@ void synchronizeWarps(ir::Module& module) {
     for (const ir::BlockId block : order) {
       Pending pending = onEntry[block];
       for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
-        step(module, instruction, pending);
+        needsSync(instruction, pending);
       }
       for (const ir::BlockId next : graph[block]) {
         const Pending joined{onEntry[next].shared | pending.shared,
@@ -66,7 +79,7 @@ void synchronizeWarps(ir::Module& module) {
   for (const ir::BlockId block : order) {
     std::vector<ir::Instruction> output;
     for (ir::Instruction& instruction : kernel.blocks[block].instructions) {
-      if (step(module, instruction, onEntry[block])) {
+      if (needsSync(instruction, onEntry[block])) {
         ir::Builder(module, kernel, output, instruction.location)
             .emit({"bar", {ir::Modifier::Warp, ir::Modifier::Sync}},
                   {ir::Operand::immediate(UINT32_MAX)});
@@ -75,6 +88,32 @@ void synchronizeWarps(ir::Module& module) {
     }
     kernel.blocks[block].instructions = std::move(output);
   }
+}
+
+}  // namespace
+
+bool isWarpSynchronous(const ir::Module& module, const ir::Instruction& instruction) {
+  if (instruction.address() == nullptr) return false;
+  return instruction.has(ir::Modifier::Volatile) ||
+         (module.architecture < 70 && instruction.space() == ir::Space::Shared);
+}
+
+void synchronizeWarps(ir::Module& module) {
+  insertSyncs(module, [&](const ir::Instruction& instruction, Pending& pending) {
+    return step(module, instruction, pending);
+  });
+}
+
+void synchronizeBroadcasts(ir::Module& module) {
+  bool usesWarps = false;
+  ir::forEachInstruction(module.functions[0], [&](const ir::Instruction& instruction) {
+    usesWarps |= instruction.has(ir::Effect::WarpCollective);
+  });
+  if (!usesWarps) return;
+  const std::vector<bool> isLanesOwn = analysis::findLanesOwnRegisters(module.functions[0]);
+  insertSyncs(module, [&](const ir::Instruction& instruction, Pending& pending) {
+    return stepOverBroadcast(isLanesOwn, instruction, pending);
+  });
 }
 
 }  // namespace ptxvk::passes

@@ -16,4 +16,11 @@ bool isWarpSynchronous(const ir::Module& module, const ir::Instruction& instruct
 /// Needs: `inlineSynchronizingCalls`.
 void synchronizeWarps(ir::Module& module);
 
+/// Programs that work a warp at a time let all its lanes read a word and then one lane change it,
+/// with nothing between. A real warp reads at once, but folded lanes take turns. So in a kernel
+/// with warp operations, this puts `bar.warp.sync` between such a read and such a write.
+///
+/// Needs: `inlineSynchronizingCalls`.
+void synchronizeBroadcasts(ir::Module& module);
+
 }  // namespace ptxvk::passes
