@@ -92,6 +92,22 @@ bool usesWideSharedAtomics(const ir::Module& module) {
   return uses;
 }
 
+/// Lavapipe 25, the CPU driver without aliased views, branches for each lane of each shared access.
+/// Its compiler's time and memory grow with the square of the branches, and a buffer access has
+/// none.
+bool hasTooManySharedAccesses(const Shader& shader) {
+  constexpr size_t kMost = 256;
+  if (!shader.target.runsOnHost || shader.target.has(Feature::AliasedShared)) return false;
+  size_t count = 0;
+  for (const ir::Function& function : shader.module.functions) {
+    ir::forEachInstruction(function, [&](const ir::Instruction& i) {
+      if (i.address() != nullptr && i.space() == ir::Space::Shared)
+        count += shader.threadsPerInvocation;
+    });
+  }
+  return count > kMost;
+}
+
 TranslatedKernel emitShader(Shader shader) {
   const ir::Module& module = shader.module;
   std::string code;
@@ -119,7 +135,8 @@ TranslatedKernel emit(const ir::Module& module, const passes::MemorySizes& sizes
   const bool hasWideSharedAtomics =
       target.has(Feature::SharedInt64Atomics) && target.has(Feature::AliasedShared);
   options.spillsShared |= sizes.staticShared > target.sharedBytes ||
-                          (!hasWideSharedAtomics && usesWideSharedAtomics(module));
+                          (!hasWideSharedAtomics && usesWideSharedAtomics(module)) ||
+                          hasTooManySharedAccesses({module, sizes, target, options, diagnostics});
   options.splitsGrid |= options.spillsShared;
   TranslatedKernel kernel = emitShader({module, sizes, target, options, diagnostics});
   if (kernel.manifest.sharedBytes <= target.sharedBytes || options.spillsShared) return kernel;

@@ -28,6 +28,20 @@ TEST(Glsl, UniformBarrierLoopIsPlainControlFlow) {
   EXPECT_THAT(glsl, Not(HasSubstr("is_looping")));
 }
 
+TEST(Glsl, ManySharedAccessesSpillOnlyOnAnOldCpuDriver) {
+  const auto spills = [](const Target& target, int accesses) {
+    Snippet snippet{"mov.u32 %r1, %tid.x;", ".shared .align 4 .b8 words[4096];"};
+    for (int i = 0; i < accesses; ++i)
+      snippet.body += "st.shared.u32 [words+" + std::to_string(4 * i) + "], %r1;";
+    return translated(snippet.text(), target).manifest.needs(HostValue::Spill);
+  };
+  Target target = *profileNamed("lavapipe");
+  EXPECT_FALSE(spills(target, 300));
+  target.features = target.features - FeatureSet{Feature::AliasedShared};
+  EXPECT_TRUE(spills(target, 300));
+  EXPECT_FALSE(spills(target, 30));
+}
+
 TEST(Glsl, FunctionsThatDoNotSynchronizeAreWrittenOnce) {
   std::string functions = ".func f0() { st.global.u32 [4096], 1; }";
   for (int level = 1; level <= 30; ++level) {
