@@ -41,7 +41,7 @@ ImageTable& Context::images() { return images_ ? *images_ : images_.emplace(queu
 
 std::string Context::finishWork() {
   queue_.finish();
-  return status_.collect(pool_, print);
+  return status_.collect(pool_, pinnedIfAny(), print);
 }
 
 void Context::synchronize() {

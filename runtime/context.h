@@ -43,6 +43,7 @@ class Context {
   [[nodiscard]] uint64_t statusAddress() const { return status_.address(); }
   /// Whether `synchronize` would have anything to print or throw.
   [[nodiscard]] bool hasNews() const { return status_.hasNews(); }
+  [[nodiscard]] Fault fault() const { return status_.fault(); }
 
   /// Waits for all work and prints its messages. Throws `KernelError` if a kernel has faulted
   /// since the last call.

@@ -19,7 +19,8 @@ Kernel& Module::kernel(std::string_view name) {
 Allocation& Module::variables() {
   if (variables_) return *variables_;
   const ir::Module& module = program_.module();
-  variables_.emplace(context_.pool(), module.blockBytes, module.blockAlignment).clear();
+  Pool& pool = pinsVariables_ ? context_.pinned() : context_.pool();
+  variables_.emplace(pool, module.blockBytes, module.blockAlignment).clear();
   for (const ir::Variable& variable : module.variables) {
     if (!variable.isInModuleBlock()) continue;
     Bytes value = variable.initial;

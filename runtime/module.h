@@ -20,6 +20,8 @@ class Module {
 
   /// The block of all its global and constant variables.
   Allocation& variables();
+  /// From now on, that block is made where the host can reach it too.
+  void pinVariables() { pinsVariables_ = true; }
   /// Gives every variable its initial value, and unbinds every reference.
   void resetVariables() { variables_.reset(); }
   /// The global or constant variable, or the texture or surface reference, of that name, or null.
@@ -30,6 +32,7 @@ class Module {
  private:
   Context& context_;
   Program program_;
+  bool pinsVariables_ = false;
   std::optional<Allocation> variables_;
   std::map<std::string, Kernel, std::less<>> kernels_;
 };

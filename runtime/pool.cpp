@@ -17,16 +17,15 @@ namespace {
 constexpr uint64_t kPageBytes = 65536;
 constexpr uint64_t kSmallestPool = 1 << 20;
 
-/// Leaves a quarter of the device's memory for images and the driver.
-uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size) {
+}  // namespace
+
+uint64_t Pool::fittingSize(const vulkan::DeviceInfo& device, uint64_t size) {
   if (size < kSmallestPool || size > passes::kLargestPool) {
     throw InputError(fmt::format("the pool size must be from {} to {} MiB, not {} bytes",
                                  kSmallestPool >> 20, passes::kLargestPool >> 20, size));
   }
   return std::min({size, device.largestAllocation, device.memoryBytes / 4 * 3});
 }
-
-}  // namespace
 
 Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
     : queue_(queue), size_(fittingSize(queue.device().info(), size)) {
@@ -80,7 +79,9 @@ Allocation::~Allocation() {
 }
 
 uint64_t Allocation::pointer(uint32_t addressSize) const {
-  return offset_ + (addressSize == 64 ? pool_.address() : 0);
+  if (addressSize != 64) return offset_;
+  const uint8_t* mapped = pool_.buffer().mapped().data();
+  return offset_ + (mapped == nullptr ? pool_.address() : reinterpret_cast<uintptr_t>(mapped));
 }
 
 void Allocation::write(uint64_t offset, std::span<const uint8_t> bytes) {

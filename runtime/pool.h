@@ -20,7 +20,8 @@ class Allocation {
   ~Allocation();
 
   [[nodiscard]] uint64_t size() const { return size_; }
-  /// Its start as a module of that address size sees it: a pool offset or a device address.
+  /// Its start as a module of that address size sees it: a pool offset or a device address. In
+  /// mapped memory, the host's address takes the place of the device's.
   [[nodiscard]] uint64_t pointer(uint32_t addressSize) const;
 
   [[nodiscard]] vulkan::Region region() const;
@@ -47,6 +48,9 @@ class Pool {
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
+
+  /// The most that it tries for, which leaves a quarter of the memory for images and the driver.
+  static uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size);
 
   [[nodiscard]] uint64_t address() const { return buffer_->address(); }
   [[nodiscard]] const vulkan::Buffer& buffer() const { return *buffer_; }

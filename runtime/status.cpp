@@ -46,13 +46,20 @@ std::string_view describe(Fault fault) {
 /// Reads what the pointers of messages point to, each only once.
 class PoolReader {
  public:
-  explicit PoolReader(Pool& pool) : pool_(pool) {}
+  PoolReader(Pool& pool, const Pool* pinned) : pool_(pool) {
+    if (pinned != nullptr) pinned_ = pinned->buffer().mapped();
+  }
 
   const Bytes& bytesAt(const Message& message, uint64_t pointer) {
     const uint64_t offset = message.addressSize == 64 ? pointer - pool_.address() : pointer;
     const auto [entry, isNew] = cache_.try_emplace(offset);
-    if (isNew && offset < pool_.size())
+    const uint64_t inPinned = pointer - reinterpret_cast<uintptr_t>(pinned_.data());
+    if (isNew && offset < pool_.size()) {
       entry->second = pool_.read(offset, std::min(kLongestString, pool_.size() - offset));
+    } else if (isNew && message.addressSize == 64 && inPinned < pinned_.size()) {
+      const uint8_t* start = &pinned_[inPinned];
+      entry->second.assign(start, start + std::min(kLongestString, pinned_.size() - inPinned));
+    }
     return entry->second;
   }
 
@@ -65,6 +72,7 @@ class PoolReader {
 
  private:
   Pool& pool_;
+  std::span<const uint8_t> pinned_;
   std::map<uint64_t, Bytes> cache_;
 };
 
@@ -95,14 +103,18 @@ bool Status::hasNews() const {
   return *reinterpret_cast<const volatile uint64_t*>(buffer_.mapped().data()) != 0;
 }
 
-std::string Status::collect(Pool& pool, const Printer& print) {
+Fault Status::fault() const {
+  return *reinterpret_cast<const volatile Fault*>(buffer_.mapped().data());
+}
+
+std::string Status::collect(Pool& pool, const Pool* pinned, const Printer& print) {
   uint8_t* block = buffer_.mapped().data();
   Header header{};
   std::memcpy(&header, block, sizeof(header));
   std::memset(block, 0, sizeof(header));
 
   std::string error(describe(header.fault));
-  PoolReader reader(pool);
+  PoolReader reader(pool, pinned);
   size_t assertions = 0;
   for (uint32_t i = 0; i < std::min(header.messageCount, kCapacity); ++i) {
     Message message{};

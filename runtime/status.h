@@ -19,9 +19,12 @@ class Status {
   /// Whether a kernel has reported anything. Work may be running.
   [[nodiscard]] bool hasNews() const;
 
+  /// What a kernel has reported, if any has. Work may be running.
+  [[nodiscard]] Fault fault() const;
+
   /// Prints the messages and clears everything. Returns what went wrong, or an empty string. No
   /// work may be running.
-  std::string collect(Pool& pool, const Printer& print);
+  std::string collect(Pool& pool, const Pool* pinned, const Printer& print);
 
  private:
   vulkan::Buffer buffer_;

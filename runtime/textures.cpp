@@ -141,7 +141,8 @@ Texture::Texture(ImageTable& table, const LinearTexels& texels, const Sampling& 
     throw KernelError(fmt::format("a texture of {} bytes at offset {} does not fit a buffer of {}",
                                   needed, texels.offset, texels.memory.size()));
   }
-  record.address = texels.memory.pointer(64) + texels.offset;
+  const vulkan::Region start = texels.memory.region() + texels.offset;
+  record.address = start.buffer.address() + start.offset;
   record.pitch = texels.pitch;
   table.write(*entry_, record);
 }

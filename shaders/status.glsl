@@ -48,12 +48,12 @@ void ptxSetMessageWord(uint message, uint index, uint word) {
 
 layout(buffer_reference, buffer_reference_align = 4) readonly buffer PtxLetters { uint four; };
 
-// How many arguments a format in the pool takes, up to vprintf's 32.
-uint ptxCountArguments(uint offset) {
+// How many arguments a format in a buffer takes, up to vprintf's 32.
+uint ptxCountArgumentsIn(uint64_t start, uint limit, uint offset) {
   uint count = 0u;
   bool isInConversion = false;
-  for (; offset < ptxPoolLimit; ++offset) {
-    uint letter = PtxLetters(ptxPool + (offset & ~3u)).four >> (offset & 3u) * 8u & 0xffu;
+  for (; offset < limit; ++offset) {
+    uint letter = PtxLetters(start + (offset & ~3u)).four >> (offset & 3u) * 8u & 0xffu;
     if (letter == 0u) break;
     // A letter other than h and l ends a conversion, and each * takes an argument too.
     bool ends = letter >= 65u && letter != 104u && letter != 108u;
@@ -61,4 +61,11 @@ uint ptxCountArguments(uint offset) {
     isInConversion = letter == 37u ? !isInConversion : isInConversion && !ends;
   }
   return min(count, 32u);
+}
+
+uint ptxCountArguments(uint offset) { return ptxCountArgumentsIn(ptxPool, ptxPoolLimit, offset); }
+
+uint ptxCountArgumentsInPoolOrPinned(uint64_t format) {
+  if (!ptxIsPinned(format)) return ptxCountArguments(uint(format - ptxPool));
+  return ptxCountArgumentsIn(ptxPinned[2], uint(ptxPinned[1]), uint(format - ptxPinned[0]));
 }

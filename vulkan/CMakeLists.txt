@@ -6,6 +6,7 @@ ptxvk_add_library(ptxvk_vulkan
   device_info.cpp
   error.cpp
   features.cpp
+  gate.cpp
   hide_wide_bits.cpp
   image.cpp
   instance.cpp

@@ -30,7 +30,8 @@ Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(dev
   check(vmaCreateBufferWithAlignment(device.allocator(), &info, &request, kAlignment, &buffer_,
                                      &allocation_, &allocated),
         fmt::format("allocate {} bytes", size));
-  if (memory != Memory::Device) mapped_ = {static_cast<uint8_t*>(allocated.pMappedData), size};
+  if (memory != Memory::Device)
+    mapped_ = {static_cast<uint8_t*>(allocated.pMappedData), static_cast<size_t>(size)};
   const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = buffer_};
   address_ = device.table().vkGetBufferDeviceAddress(device.get(), &query);

@@ -6,7 +6,10 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
+// The DLLs leave the check of SPIR-V to the validation layer.
+#ifndef _WIN32
 #include <spirv-tools/libspirv.hpp>
+#endif
 
 #include "vulkan/error.h"
 #include "vulkan/hide_wide_bits.h"
@@ -16,13 +19,15 @@
 namespace ptxvk::vulkan {
 namespace {
 
-void validate(const Spirv& spirv) {
+void validate([[maybe_unused]] const Spirv& spirv) {
+#ifndef _WIN32
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
   std::string messages;
   tools.SetMessageConsumer(
       [&](auto, auto, const auto&, const char* message) { messages += message; });
   if (!tools.Validate(spirv))
     throw Error("the SPIR-V is invalid, which is a bug in ptxvk: " + messages);
+#endif
 }
 
 }  // namespace

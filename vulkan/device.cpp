@@ -28,9 +28,12 @@ Device::Device(DeviceInfo info) : info_(std::move(info)) {
 
   const VmaVulkanFunctions functions{.vkGetInstanceProcAddr = vkGetInstanceProcAddr,
                                      .vkGetDeviceProcAddr = vkGetDeviceProcAddr};
+  // VMA maps whole blocks, and its own size for them is much of a 32-bit address space.
+  constexpr VkDeviceSize kBlockBytes = sizeof(void*) == 4 ? 32 << 20 : 0;
   const VmaAllocatorCreateInfo allocator{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
                                          .physicalDevice = info_.handle,
                                          .device = device_,
+                                         .preferredLargeHeapBlockSize = kBlockBytes,
                                          .pVulkanFunctions = &functions,
                                          .instance = Instance::get().handle(),
                                          .vulkanApiVersion = VK_API_VERSION_1_2};

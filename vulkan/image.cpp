@@ -104,17 +104,25 @@ void Image::write(const Box& box, std::span<const uint8_t> texels) {
   if (texels.size() != bytesIn(box))
     throw Error(fmt::format("an image of {} bytes cannot take {}", bytesIn(box), texels.size()));
   const std::shared_ptr<Buffer> staging = queue_.stage(texels);
-  const VkBufferImageCopy region = regionOf(box);
-  device_.table().vkCmdCopyBufferToImage(queue_.nextCommand(Work::Transfer), staging->get(), image_,
-                                         VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+  copyFrom(*staging, box);
   queue_.keepAlive(staging);
+}
+
+void Image::copyFrom(const Buffer& texels, const Box& box) {
+  const VkBufferImageCopy region = regionOf(box);
+  device_.table().vkCmdCopyBufferToImage(queue_.nextCommand(Work::Transfer), texels.get(), image_,
+                                         VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+}
+
+void Image::copyTo(const Buffer& texels, const Box& box) {
+  const VkBufferImageCopy region = regionOf(box);
+  device_.table().vkCmdCopyImageToBuffer(queue_.nextCommand(Work::Transfer), image_,
+                                         VK_IMAGE_LAYOUT_GENERAL, texels.get(), 1, &region);
 }
 
 std::vector<uint8_t> Image::read(const Box& box) {
   const Buffer staging(device_, bytesIn(box), Memory::Readback);
-  const VkBufferImageCopy region = regionOf(box);
-  device_.table().vkCmdCopyImageToBuffer(queue_.nextCommand(Work::Transfer), image_,
-                                         VK_IMAGE_LAYOUT_GENERAL, staging.get(), 1, &region);
+  copyTo(staging, box);
   queue_.finish();
   staging.invalidate(bytesIn(box));
   return {staging.mapped().begin(), staging.mapped().end()};

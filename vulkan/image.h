@@ -29,6 +29,9 @@ class Image {
   void write(const Box& box, std::span<const uint8_t> texels);
   /// Waits.
   std::vector<uint8_t> read(const Box& box);
+  /// The same with the start of a buffer, and no wait.
+  void copyFrom(const Buffer& texels, const Box& box);
+  void copyTo(const Buffer& texels, const Box& box);
 
  private:
   [[nodiscard]] OwnedImageView view(VkFormat format, VkImageUsageFlags usage,

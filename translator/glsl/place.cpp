@@ -78,7 +78,7 @@ std::string Place::lvalue(const Cell& cell, const std::string& address) {
   if (isInBuffer()) {
     const std::string type = shader.referenceTo(cell.name, cell.bytes, qualifiers());
     const bool mayBePinned =
-        isWide(address_.type) && space_ == Space::Global && shader.options.reachesPinned;
+        isWide(address_.type) && space_ != Space::Shared && shader.options.reachesPinned;
     if (mayBePinned)
       return call(type, {call(shader.target.runsOnHost ? "ptxKeepInPoolOrPinned" : "ptxRelocate",
                               {address})}) +
