@@ -11,6 +11,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 sees an overlap in every `"text" + std::string` (its bug 105329).
   target_compile_options(ptxvk_options INTERFACE -Wno-restrict)
 endif()
+if(MINGW)
+  # At -O1, GCC 12 takes every std::optional for one that may be read while empty.
+  target_compile_options(ptxvk_options INTERFACE -Wno-maybe-uninitialized)
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # An RPATH, unlike a RUNPATH, also serves the Vulkan loader's search for layers.
   target_link_options(ptxvk_options INTERFACE LINKER:--disable-new-dtags)

@@ -24,13 +24,17 @@ ptxvk_add_library(ptxvk_runtime
   probe.cpp
   program.cpp
   status.cpp
-  suite/cuda_executor.cpp
-  suite/executor.cpp
-  suite/node.cpp
-  suite/runner.cpp
-  suite/suite.cpp
-  suite/vulkan_executor.cpp
   textures.cpp)
+# Suites are for the command, which is not made for Windows.
+if(NOT WIN32)
+  target_sources(ptxvk_runtime PRIVATE
+    suite/cuda_executor.cpp
+    suite/executor.cpp
+    suite/node.cpp
+    suite/runner.cpp
+    suite/suite.cpp
+    suite/vulkan_executor.cpp)
+endif()
 target_link_libraries(ptxvk_runtime
   PUBLIC ptxvk_translator ptxvk_vulkan
   PRIVATE ptxvk_shaders ptxvk_xxhash CLI11::CLI11 nlohmann_json::nlohmann_json)

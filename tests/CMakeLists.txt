@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(ptxvk-tests
+  cuda/exec_test.cpp
   execution/calls_test.cpp
   execution/floats_test.cpp
   execution/memory_test.cpp
@@ -55,6 +56,11 @@ if(TARGET ptxvk-figures)
   # This fails on a wrong result, not on a missed goal.
   add_validated_test(Benchmark.figures COMMAND ptxvk-figures --only glsl start)
 endif()
+
+add_subdirectory(cuda)
+set_property(SOURCE cuda/exec_test.cpp PROPERTY COMPILE_DEFINITIONS
+  PTXVK_CUDA_CHECK="$<TARGET_FILE:ptxvk-cuda-check>")
+add_dependencies(ptxvk-tests ptxvk-cuda-check)
 
 if(TARGET ptxvk-demo)
   add_validated_test(Demo COMMAND ptxvk-demo --out "${CMAKE_CURRENT_BINARY_DIR}/scratch/demo")

@@ -7,6 +7,7 @@ ptxvk_add_library(ptxvk_tools
   cli/console.cpp
   cli/devices.cpp
   cli/doctor.cpp
+  cli/exec.cpp
   cli/extract.cpp
   cli/inputs.cpp
   cli/inspect.cpp
@@ -26,6 +27,8 @@ target_link_libraries(ptxvk_tools
 add_executable(ptxvk cli/main.cpp)
 
 target_link_libraries(ptxvk PRIVATE ptxvk_tools CLI11::CLI11)
+# `ptxvk exec` gives them to programs.
+add_dependencies(ptxvk ptxvk_cudart12 ptxvk_cudart13)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_executable(ptxvk-figures

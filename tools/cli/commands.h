@@ -57,6 +57,8 @@ int compare(const SuiteArguments& arguments, const CompareArguments& comparison)
 int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs);
 int devices(bool json);
 int doctor(const std::optional<Target>& profile);
+/// Returns only by throwing, since the program replaces this process.
+int exec(std::vector<std::string> command);
 int showCache(bool json);
 int clearCache();
 /// Translates for a device, as a program that runs on it would.

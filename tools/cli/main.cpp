@@ -215,13 +215,26 @@ void addCache(CLI::App& app, int& status) {
   warm.callback([=, &status] { status = warmCache(*arguments, device->as<std::string>()); });
 }
 
+/// For its help and its usage errors. `dispatch` runs it.
+void addExec(CLI::App& app, int&) {
+  CLI::App& command = *app.add_subcommand("exec", "Run an unchanged CUDA program on Vulkan");
+  command.add_option("program", "The program and its arguments, after --")->required();
+  command.footer("PTXVK_DEVICE, PTXVK_MATH, PTXVK_POOL_SIZE and PTXVK_LOG choose how it runs.");
+}
+
 int dispatch(int argc, char** argv) {
+  // The program's arguments must reach it as they are, and CLI11 would split one such as "[a,b]".
+  if (argc > 2 && argv[1] == std::string_view("exec")) {
+    const bool hasMark = argv[2] == std::string_view("--");
+    if (hasMark ? argc > 3 : argv[2][0] != '-')
+      return exec({argv + (hasMark ? 3 : 2), argv + argc});
+  }
   CLI::App app("Runs NVIDIA PTX on any Vulkan GPU.", "ptxvk");
   app.set_version_flag("--version", "ptxvk " PTXVK_VERSION);
   app.require_subcommand(1);
   int status = kSuccess;
   for (const auto add : {addTranslate, addInspect, addExtract, addWiden, addRun, addCompare,
-                         addBench, addDevices, addDoctor, addCache}) {
+                         addBench, addDevices, addDoctor, addCache, addExec}) {
     add(app, status);
   }
   try {

@@ -1,0 +1,41 @@
+# No distribution has these libraries for MinGW, so they are built along with ptxvk.
+set(PTXVK_SOURCES "" CACHE PATH
+  "Holds the sources of fmtlib, glslang, libzstd and lz4, and the header-only libraries in include/")
+if(NOT EXISTS "${PTXVK_SOURCES}/glslang")
+  message(FATAL_ERROR "Set PTXVK_SOURCES, or build with 'tools/dev dlls'")
+endif()
+find_package(Threads REQUIRED)
+
+function(ptxvk_add_dependency name headers)
+  list(TRANSFORM ARGN PREPEND "${PTXVK_SOURCES}/")
+  file(GLOB sources ${ARGN})
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} SYSTEM PUBLIC "${PTXVK_SOURCES}/${headers}")
+endfunction()
+
+ptxvk_add_dependency(ptxvk_fmt fmtlib/include fmtlib/src/format.cc)
+add_library(fmt::fmt ALIAS ptxvk_fmt)
+ptxvk_add_dependency(ptxvk_lz4 lz4/lib lz4/lib/lz4.c)
+ptxvk_add_dependency(ptxvk_zstd libzstd/lib libzstd/lib/common/*.c libzstd/lib/decompress/*.c)
+ptxvk_add_dependency(ptxvk_volk include include/volk.c)
+target_compile_definitions(ptxvk_volk PUBLIC
+  VK_NO_PROTOTYPES VMA_STATIC_VULKAN_FUNCTIONS=0 VMA_DYNAMIC_VULKAN_FUNCTIONS=1)
+
+add_library(ptxvk_xxhash INTERFACE)
+target_include_directories(ptxvk_xxhash SYSTEM INTERFACE "${PTXVK_SOURCES}/include")
+add_library(CLI11::CLI11 ALIAS ptxvk_xxhash)
+add_library(nlohmann_json::nlohmann_json ALIAS ptxvk_xxhash)
+
+foreach(option BUILD_EXTERNAL ENABLE_GLSLANG_BINARIES ENABLE_HLSL ENABLE_OPT ENABLE_SPVREMAPPER
+               GLSLANG_ENABLE_INSTALL GLSLANG_TESTS)
+  set(${option} OFF CACHE BOOL "")
+endforeach()
+add_subdirectory("${PTXVK_SOURCES}/glslang" glslang EXCLUDE_FROM_ALL)
+# An installed glslang has SPIRV/ below glslang/, and is a system library.
+target_include_directories(SPIRV SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${PTXVK_SOURCES}/glslang>" "$<BUILD_INTERFACE:${PTXVK_SOURCES}>")
+foreach(target glslang SPIRV glslang-default-resource-limits)
+  if(NOT TARGET glslang::${target})
+    add_library(glslang::${target} ALIAS ${target})
+  endif()
+endforeach()

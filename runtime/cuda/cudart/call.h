@@ -1,0 +1,48 @@
+#pragma once
+
+#include "runtime/cuda/cudart/runtime_api.h"
+
+namespace ptxvk::cuda::cudart {
+
+/// As `cudaRuntimeGetVersion` gives it. It is all that differs between the libraries.
+extern const int kRuntimeVersion;
+
+Error errorOf(Result result);
+
+/// Throws unless the driver succeeded. The driver has logged why.
+inline void check(Result result) {
+  if (result != Result::Success) throw Failure{result};
+}
+
+inline DevicePointer addressOf(const void* pointer) {
+  return reinterpret_cast<DevicePointer>(pointer);
+}
+
+/// What must be there before a call's body runs.
+enum class Needs : uint8_t { Nothing, Driver, Context };
+
+/// Makes the primary context current, unless the program has made another so.
+void useContext();
+
+/// Runs `body`, and makes what it returns or throws the thread's last error.
+Error run(Needs needs, const char* function, Result (*body)(const void*),
+          const void* closure) noexcept;
+
+/// The body of every function of the runtime. It returns a `Result`, or nothing.
+template <Needs What = Needs::Context, typename Body>
+Error serve(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+  const auto invoke = [](const void* closure) {
+    const Body& original = *static_cast<const Body*>(closure);
+    if constexpr (std::is_void_v<decltype(original())>) {
+      original();
+      return Result::Success;
+    } else {
+      return original();
+    }
+  };
+  return run(What, function, invoke, &body);
+}
+
+extern "C" Error CUDAAPI cudaGetLastError();
+
+}  // namespace ptxvk::cuda::cudart

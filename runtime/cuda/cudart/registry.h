@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/cuda/cudart/call.h"
+
+// A program registers its kernels and variables as it starts, and then names each by an address of
+// its own. A module is loaded into the current context when something of it is first needed.
+namespace ptxvk::cuda::cudart {
+
+/// Throws if there is no such kernel.
+Handle functionOf(const void* stub);
+
+struct Symbol {
+  DevicePointer start;
+  size_t size;
+};
+
+/// Throws if there is no such variable.
+Symbol symbolOf(const void* shadow);
+
+}  // namespace ptxvk::cuda::cudart

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "runtime/cuda/driver_api.h"
+
+// The binary interface of CUDA's runtime, under our own names. Its streams, events and arrays are
+// the driver's. `exports.txt` lists its functions.
+namespace ptxvk::cuda::cudart {
+
+/// A `Result`, as this version of the runtime numbers it.
+using Error = int;
+
+enum Direction : int { kHostToHost, kHostToDevice, kDeviceToHost, kDeviceToDevice, kAnyDirection };
+
+struct Channels {
+  enum Kind : int { kSigned, kUnsigned, kFloat, kNone };
+
+  int x, y, z, w;
+  Kind kind;
+
+  bool operator==(const Channels&) const = default;
+};
+
+struct Size3 {
+  size_t x, y, z;
+};
+
+struct PitchedPointer {
+  void* start;
+  size_t pitch, widthBytes, height;
+};
+
+/// Where an array is involved, its x and the width are in texels. Otherwise they are in bytes.
+struct BoxCopy {
+  struct Side {
+    Handle array;
+    Size3 position;
+    PitchedPointer memory;
+  };
+
+  Side from, to;
+  Size3 size;
+  Direction direction;
+};
+
+/// Later versions add fields about mipmaps.
+struct TextureSettings {
+  std::array<int, 3> addressModes;
+  int filterMode;
+  int readsNormalized;
+  int isSrgb;
+  std::array<float, 4> border;
+  int hasNormalizedCoordinates;
+};
+
+struct KernelAttributes {
+  size_t sharedBytes, constantBytes, localBytes;
+  int threadsPerBlock, registers, ptxVersion, binaryVersion, cachesGlobals;
+  int dynamicSharedBytes, sharedCarveout;
+  /// Since CUDA 12.
+  std::array<int, 6> clusters;
+};
+
+struct PointerAttributes {
+  int type, device;
+  void* onDevice;
+  void* onHost;
+  /// Only before CUDA 10.
+  int isManaged;
+};
+
+struct Launch {
+  Dim3 grid, block;
+  size_t sharedBytes;
+  Handle stream;
+  const LaunchAttribute* attributes;
+  unsigned attributeCount;
+};
+
+}  // namespace ptxvk::cuda::cudart

@@ -1,0 +1,207 @@
+#include "runtime/cuda/driver/call.h"
+
+#include <algorithm>
+
+#include "runtime/cuda/log.h"
+#include "runtime/cuda/unserved.h"
+#include "runtime/error.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+/// Null, and the legacy and per-thread default streams.
+constexpr Handle kLastDefaultStream{2};
+
+Result resultOf(Fault fault) {
+  switch (fault) {
+    case Fault::Assertion: return Result::Assert;
+    case Fault::SurfaceOutOfRange: return Result::IllegalAddress;
+    default: return Result::LaunchFailed;
+  }
+}
+
+}  // namespace
+
+int refuse(const char* function) noexcept {
+  try {
+    throw Failure{Result::NotSupported, "this function is not supported"};
+  } catch (...) {
+    return static_cast<int>(resultOfException(function));
+  }
+}
+
+ContextStack& ContextStack::get() {
+  thread_local ContextStack stack{};
+  return stack;
+}
+
+void ContextStack::push(Handle context) {
+  require(size < handles.size(), "too many contexts are pushed", Result::OutOfMemory);
+  handles[size++] = context;
+}
+
+Call::Call() : driver(Driver::get()) {
+  if (driver.isExiting()) throw Failure{Result::Deinitialized};
+  require(!HostFunctions::isCaller(), "a host function may not call CUDA", Result::NotPermitted);
+  lock_ = std::unique_lock(driver.mutex);
+}
+
+Result Call::run(const char* function, void (*body)(const void*, Call&),
+                 const void* closure) noexcept {
+  try {
+    try {
+      Call call;
+      body(closure, call);
+      call.markStream();
+      Driver& driver = call.driver;
+      if (driver.gpu && driver.gpu->runtime.queue().hasUnsubmitted()) {
+        driver.watchForExit();
+        driver.flushSoon();
+      }
+      return call.result_;
+    } catch (const runtime::PoolError&) {
+      throw Failure{Result::OutOfMemory, "the pool is full; raise PTXVK_POOL_SIZE"};
+    } catch (const vulkan::OutOfMemory& error) {
+      throw Failure{Result::OutOfMemory, error.what()};
+    } catch (const runtime::KernelError& error) {
+      logProblem(std::string(function) + ": " + error.what());
+      return Result::InvalidValue;
+    }
+  } catch (...) {
+    return resultOfException(function);
+  }
+}
+
+const Settings& Call::settings() const {
+  require(driver.settings.has_value(), "cuInit has not succeeded", Result::NotInitialized);
+  return *driver.settings;
+}
+
+void Call::checkDevice(int device) const {
+  static_cast<void>(settings());
+  require(device == 0, "there is only device 0", Result::InvalidDevice);
+}
+
+Context& Call::context(Handle handle) {
+  static_cast<void>(settings());
+  const Handle wanted = handle == Handle{} ? ContextStack::get().top() : handle;
+  require(wanted != Handle{}, "no context is current", Result::InvalidContext);
+  const auto found = driver.contexts.find(wanted);
+  require(found != driver.contexts.end(), "the context has been destroyed",
+          handle == Handle{} ? Result::ContextDestroyed : Result::InvalidContext);
+  return found->second;
+}
+
+Context& Call::healthyContext() {
+  Context& current = context();
+  if (current.fault != Result::Success) throw Failure{current.fault};
+  return current;
+}
+
+Gpu& Call::gpu() {
+  healthyContext();
+  return *driver.gpu;
+}
+
+Handle Call::add(std::unique_ptr<Object> object) {
+  object->owner = ContextStack::get().top();
+  return gpu().objects.emplace(driver.newHandle(), std::move(object)).first->first;
+}
+
+Object* Call::findObject(Handle handle) {
+  static_cast<void>(settings());
+  if (!driver.gpu) return nullptr;
+  const auto found = driver.gpu->objects.find(handle);
+  return found == driver.gpu->objects.end() ? nullptr : found->second.get();
+}
+
+Stream& Call::stream(Handle handle) {
+  return handle <= kLastDefaultStream ? context().defaultStream : find<Stream>(handle);
+}
+
+void Call::workIn(Handle handle) {
+  healthyContext();
+  stream_ = &stream(handle);
+}
+
+void Call::markStream() {
+  Stream* const used = std::exchange(stream_, nullptr);
+  if (used == nullptr) return;
+  used->mark = driver.gpu->runtime.queue().mark();
+  if ((used->flags & Stream::kNonBlocking) == 0)
+    context(used->owner).defaultStream.mark = used->mark;
+}
+
+void Call::waitUnlocked(uint64_t mark) {
+  markStream();
+  vulkan::Queue& work = driver.gpu->runtime.queue();
+  work.flush();
+  if (work.progress() >= mark) return;
+  struct Unlocked {
+    explicit Unlocked(Call& waiting) : call(waiting) {
+      ++call.driver.waiterCount;
+      call.lock_.unlock();
+    }
+    ~Unlocked() {
+      call.lock_.lock();
+      --call.driver.waiterCount;
+      call.driver.waiterLeft.notify_all();
+    }
+    Call& call;
+  };
+  const Unlocked unlocked(*this);
+  work.waitFor(mark);
+}
+
+void Call::collectNews() {
+  Gpu& open = *driver.gpu;
+  const uint64_t passed = open.runtime.queue().progress();
+  if (!open.runtime.hasNews()) {
+    open.checkedMark = passed;
+    return;
+  }
+  // Kernels share one block for their news, so it can be read only when none is running.
+  open.runtime.queue().finish();
+  const Fault fault = open.runtime.fault();
+  const std::string description = open.runtime.finishWork();
+  std::fflush(stdout);
+  if (fault != Fault::None) {
+    logProblem(description);
+    for (auto& entry : driver.contexts) {
+      if (entry.second.launchMark > open.checkedMark) entry.second.fault = resultOf(fault);
+    }
+  }
+  open.checkedMark = open.runtime.queue().mark();
+}
+
+void Call::waitFor(uint64_t mark) {
+  waitUnlocked(mark);
+  collectNews();
+  // Events and streams can be waited for with no context current.
+  const auto current = driver.contexts.find(ContextStack::get().top());
+  if (current != driver.contexts.end() && current->second.fault != Result::Success)
+    throw Failure{current->second.fault};
+}
+
+bool Call::poll(uint64_t mark) {
+  runtime::Context& device = driver.gpu->runtime;
+  device.queue().flush();
+  const uint64_t passed = device.queue().progress();
+  if (passed < mark) {
+    result_ = Result::NotReady;
+    return false;
+  }
+  // To print now, it would have to wait for the other work.
+  if (passed == device.queue().mark() || device.fault() != Fault::None) waitFor(mark);
+  return true;
+}
+
+void Call::waitForQuiet() {
+  if (driver.gpu) waitUnlocked(driver.gpu->runtime.queue().mark());
+  driver.waiterLeft.wait(lock_, [&] { return driver.waiterCount == 0; });
+  if (!driver.gpu) return;
+  driver.gpu->runtime.queue().finish();
+  collectNews();
+}
+
+}  // namespace ptxvk::cuda

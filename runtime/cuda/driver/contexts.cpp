@@ -1,0 +1,296 @@
+#include <algorithm>
+
+#include "runtime/cuda/driver/call.h"
+#include "translator/limits.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+constexpr Handle kPrimary{0x100};
+constexpr unsigned kContextFlags = 0xff;
+enum Limit : int { kStackLimit, kPrintfLimit };
+/// About what `Status` holds between two waits.
+constexpr size_t kPrintfBytes = 2 << 20;
+
+/// They outlast the context. The driver's lock guards them.
+unsigned primaryFlags = 0;
+
+Context& createContext(Call& call, Handle handle, unsigned flags) {
+  require((flags & ~kContextFlags) == 0, "a flag is unknown");
+  Driver& driver = call.driver;
+  if (!driver.gpu) driver.gpu = std::make_unique<Gpu>(call.settings().options);
+  driver.watchForExit();
+  Context& context = driver.contexts[handle];
+  context.id = static_cast<uint64_t>(driver.newHandle());
+  context.flags = flags;
+  context.defaultStream.owner = handle;
+  return context;
+}
+
+/// The device must be quiet.
+void removeContext(Driver& driver, Handle handle) {
+  Gpu& gpu = *driver.gpu;
+  const auto isOwnedObject = [&](const auto& entry) { return entry.second->owner == handle; };
+  const auto isOwnedBlock = [&](const auto& entry) { return entry.second.owner == handle; };
+  std::erase_if(gpu.imageObjects, isOwnedObject);
+  std::erase_if(gpu.objects, isOwnedObject);
+  std::erase_if(gpu.deviceBlocks, isOwnedBlock);
+  std::erase_if(gpu.hostBlocks, isOwnedBlock);
+  driver.contexts.erase(handle);
+  gpu.runtime.queue().progress();
+  if (driver.contexts.empty()) driver.gpu.reset();
+}
+
+/// Work on a lost device cannot be waited for, and its contexts must still be able to go.
+void settle(Call& call) {
+  try {
+    call.waitForQuiet();
+  } catch (const vulkan::Error&) {
+    resultOfException("destroying a context");
+  }
+}
+
+void release(Call& call, Handle handle, bool dropsAllReferences) {
+  require(handle != Handle{}, "the context is null");
+  if (dropsAllReferences || call.context(handle).references == 1) settle(call);
+  if (--call.context(handle).references != 0 && !dropsAllReferences) return;
+  removeContext(call.driver, handle);
+  ContextStack& stack = ContextStack::get();
+  if (handle != kPrimary && stack.top() == handle) --stack.size;
+}
+
+Result create(Handle* context, unsigned flags, int device, bool hasRestrictions,
+              const char* function = __builtin_FUNCTION()) {
+  return serve(
+      [&](Call& call) {
+        call.checkDevice(device);
+        require(!hasRestrictions, "affinities and sharing with graphics are not supported",
+                Result::NotSupported);
+        Handle& handle = at(context);
+        handle = call.driver.newHandle();
+        createContext(call, handle, flags);
+        ContextStack::get().push(handle);
+      },
+      function);
+}
+
+struct CreationParameters {
+  const void* affinities;
+  int affinityCount;
+  const void* graphics;
+};
+
+}  // namespace
+
+extern "C" {
+
+Result CUDAAPI cuCtxCreate_v2(Handle* context, unsigned flags, int device) {
+  return create(context, flags, device, false);
+}
+
+Result CUDAAPI cuCtxCreate_v3(Handle* context, const void*, int affinityCount, unsigned flags,
+                              int device) {
+  return create(context, flags, device, affinityCount != 0);
+}
+
+Result CUDAAPI cuCtxCreate_v4(Handle* context, const CreationParameters* more, unsigned flags,
+                              int device) {
+  return create(context, flags, device,
+                more != nullptr && (more->affinityCount != 0 || more->graphics != nullptr));
+}
+
+Result CUDAAPI cuCtxDestroy_v2(Handle context) {
+  return serve([&](Call& call) {
+    require(context != kPrimary, "a primary context is released, not destroyed",
+            Result::InvalidContext);
+    release(call, context, true);
+  });
+}
+
+Result CUDAAPI cuCtxAttach(Handle* context, unsigned flags) {
+  return serve([&](Call& call) {
+    require(flags == 0, "the flags must be 0");
+    at(context) = ContextStack::get().top();
+    ++call.context().references;
+  });
+}
+
+Result CUDAAPI cuCtxDetach(Handle context) {
+  return serve([&](Call& call) { release(call, context, false); });
+}
+
+Result CUDAAPI cuDevicePrimaryCtxRetain(Handle* context, int device) {
+  return serve([&](Call& call) {
+    call.checkDevice(device);
+    at(context) = kPrimary;
+    if (call.driver.contexts.contains(kPrimary)) {
+      ++call.context(kPrimary).references;
+    } else {
+      createContext(call, kPrimary, primaryFlags);
+    }
+  });
+}
+
+Result CUDAAPI cuDevicePrimaryCtxRelease_v2(int device) {
+  return serve([&](Call& call) {
+    call.checkDevice(device);
+    release(call, kPrimary, false);
+  });
+}
+
+Result CUDAAPI cuDevicePrimaryCtxReset_v2(int device) {
+  return serve([&](Call& call) {
+    call.checkDevice(device);
+    settle(call);
+    primaryFlags = 0;
+    if (!call.driver.contexts.contains(kPrimary)) return;
+    const unsigned references = call.context(kPrimary).references;
+    removeContext(call.driver, kPrimary);
+    createContext(call, kPrimary, primaryFlags).references = references;
+  });
+}
+
+Result CUDAAPI cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags) {
+  return serve([&](Call& call) {
+    call.checkDevice(device);
+    require((flags & ~kContextFlags) == 0, "a flag is unknown");
+    primaryFlags = flags;
+    if (call.driver.contexts.contains(kPrimary)) call.context(kPrimary).flags = flags;
+  });
+}
+
+Result CUDAAPI cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* isActive) {
+  return serve([&](Call& call) {
+    call.checkDevice(device);
+    at(flags) = primaryFlags;
+    at(isActive) = call.driver.contexts.contains(kPrimary) ? 1 : 0;
+  });
+}
+
+Result CUDAAPI cuCtxGetCurrent(Handle* context) {
+  return serve([&](Call& call) {
+    call.checkDevice(0);
+    at(context) = ContextStack::get().top();
+  });
+}
+
+Result CUDAAPI cuCtxSetCurrent(Handle context) {
+  return serve([&](Call& call) {
+    call.checkDevice(0);
+    // A released primary context may be made current, and retained again later.
+    if (context != Handle{} && context != kPrimary) call.context(context);
+    ContextStack& stack = ContextStack::get();
+    if (stack.size != 0) --stack.size;
+    if (context != Handle{}) stack.push(context);
+  });
+}
+
+Result CUDAAPI cuCtxPushCurrent_v2(Handle context) {
+  return serve([&](Call& call) {
+    require(context != Handle{}, "the context is null");
+    call.context(context);
+    ContextStack::get().push(context);
+  });
+}
+
+Result CUDAAPI cuCtxPopCurrent_v2(Handle* context) {
+  return serve([&](Call& call) {
+    call.checkDevice(0);
+    ContextStack& stack = ContextStack::get();
+    require(stack.size != 0, "no context is current", Result::InvalidContext);
+    if (context != nullptr) *context = stack.top();
+    --stack.size;
+  });
+}
+
+Result CUDAAPI cuCtxGetDevice_v2(int* device, Handle context) {
+  return serve([&](Call& call) {
+    call.context(context);
+    at(device) = 0;
+  });
+}
+
+Result CUDAAPI cuCtxGetDevice(int* device) { return cuCtxGetDevice_v2(device, {}); }
+
+Result CUDAAPI cuCtxGetId(Handle context, uint64_t* id) {
+  return serve([&](Call& call) { at(id) = call.context(context).id; });
+}
+
+Result CUDAAPI cuCtxGetFlags(unsigned* flags) {
+  return serve([&](Call& call) { at(flags) = call.context().flags; });
+}
+
+Result CUDAAPI cuCtxGetApiVersion(Handle context, unsigned* version) {
+  return serve([&](Call& call) {
+    // The last version that changed what a context is.
+    constexpr unsigned kContextVersion = 3020;
+    call.context(context);
+    at(version) = kContextVersion;
+  });
+}
+
+Result CUDAAPI cuCtxSynchronize_v2(Handle context) {
+  return serve([&](Call& call) {
+    call.context(context);
+    call.waitFor(call.driver.gpu->runtime.queue().mark());
+    if (const Result fault = call.context(context).fault; fault != Result::Success)
+      throw Failure{fault};
+  });
+}
+
+Result CUDAAPI cuCtxSynchronize() { return cuCtxSynchronize_v2({}); }
+
+Result CUDAAPI cuCtxGetLimit(size_t* value, int limit) {
+  return serve([&](Call& call) {
+    const size_t stack = call.runtime().translation.stackBytes;
+    require(limit == kStackLimit || limit == kPrintfLimit, "only the stack and printf have limits",
+            Result::UnsupportedLimit);
+    at(value) = limit == kStackLimit ? stack : kPrintfBytes;
+  });
+}
+
+// CUDA lets a driver round a limit, and has programs read back what they got.
+Result CUDAAPI cuCtxSetLimit(int limit, size_t value) {
+  return serve([&](Call& call) {
+    uint32_t& stack = call.runtime().translation.stackBytes;
+    require(limit == kStackLimit || limit == kPrintfLimit, "only the stack and printf have limits",
+            Result::UnsupportedLimit);
+    if (limit != kStackLimit) return;
+    require(value <= limits::kLocalBytesPerThread, "the stack is too large");
+    stack = std::max(stack, static_cast<uint32_t>(ir::alignUp(value, 16)));
+  });
+}
+
+Result CUDAAPI cuCtxGetCacheConfig(int* preference) {
+  return serve([&](Call& call) { at(preference) = call.context().cachePreference; });
+}
+
+Result CUDAAPI cuCtxSetCacheConfig(int preference) {
+  return serve([&](Call& call) {
+    require(preference >= 0 && preference <= 3, "there is no such preference");
+    call.context().cachePreference = preference;
+  });
+}
+
+Result CUDAAPI cuCtxGetSharedMemConfig(int* banks) {
+  return serve([&](Call& call) { at(banks) = call.context().sharedBanks; });
+}
+
+Result CUDAAPI cuCtxSetSharedMemConfig(int banks) {
+  return serve([&](Call& call) {
+    require(banks >= 0 && banks <= 2, "there is no such bank size");
+    call.context().sharedBanks = std::max(banks, 1);
+  });
+}
+
+Result CUDAAPI cuCtxGetStreamPriorityRange(int* least, int* greatest) {
+  return serve([&](Call& call) {
+    call.context();
+    if (least != nullptr) *least = 0;
+    if (greatest != nullptr) *greatest = 0;
+  });
+}
+
+}  // extern "C"
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runtime/cuda/driver/settings.h"
+#include "runtime/cuda/driver_api.h"
+
+// The device that programs are told of: one of compute capability 8.0, whatever runs the work.
+namespace ptxvk::cuda {
+
+inline constexpr int kArchitecture = 80;
+inline constexpr int kSharedPerBlock = 48 << 10;
+inline constexpr int kSharedPerBlockOptIn = 163 << 10;
+inline constexpr int kSharedPerMultiprocessor = 164 << 10;
+inline constexpr int kThreadsPerMultiprocessor = 2048;
+inline constexpr int kBlocksPerMultiprocessor = 32;
+inline constexpr int kRegistersPerMultiprocessor = 65536;
+
+/// 0 for what the device lacks.
+int valueOf(Attribute attribute, const vulkan::DeviceInfo& device);
+
+}  // namespace ptxvk::cuda

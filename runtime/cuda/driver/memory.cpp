@@ -1,0 +1,294 @@
+#include "runtime/cuda/driver/memory.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "runtime/error.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+using Kind = Block::Kind;
+
+constexpr bool kMapsHostMemory = kAddressSize == 64;
+constexpr const char* kCannotMap = "kernels of a 32-bit program cannot reach host memory";
+enum HostFlags : unsigned { kPortable = 1, kMapped = 2, kWriteCombined = 4, kReadOnly = 8 };
+constexpr size_t kPitchAlignment = 256;
+
+uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+uintptr_t allocate(Call& call, Kind kind, uint64_t size, unsigned flags = 0) {
+  Gpu& gpu = call.gpu();
+  require(size != 0, "the size is 0");
+  const bool isOnHost = kind != Kind::Device;
+  runtime::Pool& pool = isOnHost ? gpu.runtime.pinned() : gpu.runtime.pool();
+  std::unique_ptr<runtime::Allocation> memory;
+  try {
+    memory = std::make_unique<runtime::Allocation>(pool, size);
+  } catch (const runtime::PoolError&) {
+    throw Failure{Result::OutOfMemory,
+                  fmt::format("{} MiB have no room for {} more bytes; raise {}", pool.size() >> 20,
+                              size, isOnHost ? "PTXVK_PINNED_SIZE" : "PTXVK_POOL_SIZE")};
+  }
+  const auto start = static_cast<uintptr_t>(memory->pointer(isOnHost ? 64 : kAddressSize));
+  Block block{kind, ContextStack::get().top(), start, static_cast<size_t>(size), flags};
+  block.memory = memory.get();
+  block.owned = std::move(memory);
+  (isOnHost ? gpu.hostBlocks : gpu.deviceBlocks).insert_or_assign(start, std::move(block));
+  return start;
+}
+
+bool erase(Blocks& blocks, uintptr_t start, Kind kind) {
+  const auto found = blocks.find(start);
+  if (found == blocks.end() || found->second.kind != kind) return false;
+  blocks.erase(found);
+  return true;
+}
+
+void freeOnDevice(Call& call, DevicePointer pointer) {
+  Gpu& gpu = call.gpu();
+  if (pointer == 0 || erase(gpu.deviceBlocks, pointer, Kind::Device)) return;
+  // The host could write to it again while earlier work still uses it.
+  call.waitForAll();
+  require(erase(gpu.hostBlocks, pointer, Kind::Managed), "that is not the start of an allocation");
+}
+
+const Block& hostBlockAt(Call& call, const void* pointer) {
+  const Block* block = blockAt(call.gpu().hostBlocks, addressOf(pointer));
+  require(block != nullptr, "the memory is not pinned");
+  return *block;
+}
+
+/// A null block gives null values.
+void describe(const Block* block, DevicePointer pointer, PointerAttribute attribute, void* value) {
+  const auto put = [&](auto known) {
+    if (block == nullptr) known = {};
+    std::memcpy(&at(static_cast<char*>(value)), &known, sizeof(known));
+  };
+  const Block none{};
+  const Block& found = block == nullptr ? none : *block;
+  const bool isOnHost = found.kind != Kind::Device && found.kind != Kind::Variable;
+  const bool isReachable = !isOnHost || (kMapsHostMemory && found.memory != nullptr);
+  switch (attribute) {
+    case kPointerContext: return put(found.owner);
+    case kPointerMemoryType:
+      return put(isOnHost && found.kind != Kind::Managed ? kHostMemory : kDeviceMemory);
+    case kPointerOnDevice: return put(isReachable ? pointer : 0);
+    case kPointerOnHost: return put(isOnHost ? pointer : 0);
+    case kPointerIsManaged: return put(found.kind == Kind::Managed ? 1 : 0);
+    case kPointerDevice: return put(0);
+    case kPointerRangeStart: return put(found.start);
+    case kPointerRangeSize: return put(found.size);
+  }
+  throw Failure{Result::NotSupported,
+                fmt::format("attribute {} is not supported", static_cast<int>(attribute))};
+}
+
+const Block* anyBlockAt(Call& call, DevicePointer pointer) {
+  call.checkDevice(0);
+  const Gpu* gpu = call.driver.gpu.get();
+  if (gpu == nullptr) return nullptr;
+  const Block* block = blockAt(gpu->deviceBlocks, pointer);
+  return block != nullptr ? block : blockAt(gpu->hostBlocks, pointer);
+}
+
+/// Managed memory never moves, so a hint about it needs only to be well formed.
+void checkHint(Call& call, DevicePointer pointer, size_t bytes) {
+  const Block* block = blockAt(call.gpu().hostBlocks, pointer);
+  require(block != nullptr && block->kind == Kind::Managed, "the memory is not managed");
+  regionIn(*block, pointer, bytes);
+}
+
+struct Location {
+  int type, id;
+};
+
+}  // namespace
+
+const Block* blockAt(const Blocks& blocks, uintptr_t address) {
+  const auto after = blocks.upper_bound(address);
+  if (after == blocks.begin()) return nullptr;
+  const Block& block = std::prev(after)->second;
+  return address - block.start < block.size ? &block : nullptr;
+}
+
+const Block* reachableBlockAt(const Gpu& gpu, DevicePointer pointer) {
+  if (const Block* block = blockAt(gpu.deviceBlocks, pointer)) return block;
+  const Block* block = kMapsHostMemory ? blockAt(gpu.hostBlocks, pointer) : nullptr;
+  return block != nullptr && block->memory != nullptr ? block : nullptr;
+}
+
+vulkan::Region regionIn(const Block& block, uintptr_t address, uint64_t size) {
+  const uint64_t offset = address - block.start;
+  require(size <= block.size - offset, "the bytes run past the end of their allocation");
+  return block.memory->region() + block.offset + offset;
+}
+
+extern "C" {
+
+Result CUDAAPI cuMemGetInfo_v2(size_t* unused, size_t* total) {
+  return serve([&](Call& call) {
+    const runtime::Pool& pool = call.runtime().pool();
+    if (unused != nullptr) *unused = pool.unusedBytes();
+    if (total != nullptr) *total = pool.size();
+  });
+}
+
+Result CUDAAPI cuMemAlloc_v2(DevicePointer* pointer, size_t bytes) {
+  return serve([&](Call& call) {
+    DevicePointer& start = at(pointer);
+    start = allocate(call, Kind::Device, bytes);
+  });
+}
+
+Result CUDAAPI cuMemAllocAsync(DevicePointer* pointer, size_t bytes, Handle stream) {
+  return serve([&](Call& call) {
+    DevicePointer& start = at(pointer);
+    call.stream(stream);
+    start = bytes == 0 ? 0 : allocate(call, Kind::Device, bytes);
+  });
+}
+
+Result CUDAAPI cuMemAllocPitch_v2(DevicePointer* pointer, size_t* pitch, size_t widthBytes,
+                                  size_t height, unsigned elementBytes) {
+  return serve([&](Call& call) {
+    DevicePointer& start = at(pointer);
+    require(elementBytes == 4 || elementBytes == 8 || elementBytes == 16,
+            "an element must have 4, 8 or 16 bytes");
+    require(widthBytes <= INT32_MAX && height <= UINT32_MAX, "the size is too large",
+            Result::OutOfMemory);
+    at(pitch) = ir::alignUp(widthBytes, kPitchAlignment);
+    start = allocate(call, Kind::Device, uint64_t{*pitch} * height);
+  });
+}
+
+Result CUDAAPI cuMemAllocManaged(DevicePointer* pointer, size_t bytes, unsigned flags) {
+  return serve([&](Call& call) {
+    DevicePointer& start = at(pointer);
+    require(kMapsHostMemory, kCannotMap, Result::NotSupported);
+    require(flags == 1 || flags == 2, "the memory must be attached globally or to the host");
+    start = allocate(call, Kind::Managed, bytes);
+  });
+}
+
+Result CUDAAPI cuMemFree_v2(DevicePointer pointer) {
+  return serve([&](Call& call) {
+    // The pool needs no wait, but programs count on the one that CUDA makes here.
+    if (pointer != 0) call.waitForAll();
+    freeOnDevice(call, pointer);
+  });
+}
+
+Result CUDAAPI cuMemFreeAsync(DevicePointer pointer, Handle stream) {
+  return serve([&](Call& call) {
+    call.stream(stream);
+    freeOnDevice(call, pointer);
+  });
+}
+
+Result CUDAAPI cuMemGetAddressRange_v2(DevicePointer* start, size_t* bytes, DevicePointer pointer) {
+  return serve([&](Call& call) {
+    const Block* block = reachableBlockAt(call.gpu(), pointer);
+    require(block != nullptr, "no allocation holds that address", Result::NotFound);
+    if (start != nullptr) *start = block->start;
+    if (bytes != nullptr) *bytes = block->size;
+  });
+}
+
+Result CUDAAPI cuMemHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return serve([&](Call& call) {
+    void*& start = at(pointer);
+    require((flags & ~(kPortable | kMapped | kWriteCombined)) == 0, "a flag is unknown");
+    start = bytes == 0 ? nullptr : std::bit_cast<void*>(allocate(call, Kind::Pinned, bytes, flags));
+  });
+}
+
+Result CUDAAPI cuMemAllocHost_v2(void** pointer, size_t bytes) {
+  return cuMemHostAlloc(pointer, bytes, 0);
+}
+
+Result CUDAAPI cuMemFreeHost(void* pointer) {
+  return serve([&](Call& call) {
+    call.waitForAll();
+    require(pointer == nullptr || erase(call.gpu().hostBlocks, addressOf(pointer), Kind::Pinned),
+            "that is not the start of pinned memory");
+  });
+}
+
+Result CUDAAPI cuMemHostGetDevicePointer_v2(DevicePointer* onDevice, void* pointer,
+                                            unsigned flags) {
+  return serve([&](Call& call) {
+    require(flags == 0, "the flags must be 0");
+    require(hostBlockAt(call, pointer).memory != nullptr,
+            "kernels cannot reach registered memory; allocate it pinned", Result::NotSupported);
+    require(kMapsHostMemory, kCannotMap, Result::NotSupported);
+    at(onDevice) = addressOf(pointer);
+  });
+}
+
+Result CUDAAPI cuMemHostGetFlags(unsigned* flags, void* pointer) {
+  return serve([&](Call& call) { at(flags) = hostBlockAt(call, pointer).flags; });
+}
+
+// Copies treat such memory as they do any other of the host's.
+Result CUDAAPI cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags) {
+  return serve([&](Call& call) {
+    Blocks& blocks = call.gpu().hostBlocks;
+    const uintptr_t start = addressOf(pointer);
+    require(start != 0 && bytes != 0, "the range is empty");
+    require((flags & ~(kPortable | kReadOnly)) == 0,
+            "kernels cannot reach registered memory; allocate it pinned", Result::NotSupported);
+    const auto next = blocks.lower_bound(start);
+    require(
+        blockAt(blocks, start) == nullptr && (next == blocks.end() || next->first - start >= bytes),
+        "some of the memory is pinned already", Result::AlreadyRegistered);
+    blocks.emplace(start, Block{Kind::Registered, ContextStack::get().top(), start, bytes, flags});
+  });
+}
+
+Result CUDAAPI cuMemHostUnregister(void* pointer) {
+  return serve([&](Call& call) {
+    require(erase(call.gpu().hostBlocks, addressOf(pointer), Kind::Registered),
+            "the memory is not registered", Result::NotRegistered);
+  });
+}
+
+Result CUDAAPI cuMemAdvise(DevicePointer pointer, size_t bytes, int, int) {
+  return serve([&](Call& call) { checkHint(call, pointer, bytes); });
+}
+
+Result CUDAAPI cuMemAdvise_v2(DevicePointer pointer, size_t bytes, int, Location) {
+  return serve([&](Call& call) { checkHint(call, pointer, bytes); });
+}
+
+Result CUDAAPI cuMemPrefetchAsync(DevicePointer pointer, size_t bytes, int, Handle) {
+  return serve([&](Call& call) { checkHint(call, pointer, bytes); });
+}
+
+Result CUDAAPI cuMemPrefetchAsync_v2(DevicePointer pointer, size_t bytes, Location, unsigned,
+                                     Handle) {
+  return serve([&](Call& call) { checkHint(call, pointer, bytes); });
+}
+
+Result CUDAAPI cuPointerGetAttribute(void* value, PointerAttribute attribute,
+                                     DevicePointer pointer) {
+  return serve([&](Call& call) {
+    const Block* block = anyBlockAt(call, pointer);
+    require(block != nullptr, "no allocation holds that address");
+    describe(block, pointer, attribute, value);
+  });
+}
+
+Result CUDAAPI cuPointerGetAttributes(unsigned count, const PointerAttribute* attributes,
+                                      void** values, DevicePointer pointer) {
+  return serve([&](Call& call) {
+    const Block* block = anyBlockAt(call, pointer);
+    require(attributes != nullptr && values != nullptr, "a pointer is null");
+    for (unsigned i = 0; i < count; ++i) describe(block, pointer, attributes[i], values[i]);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace ptxvk::cuda

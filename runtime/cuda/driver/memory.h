@@ -1,0 +1,16 @@
+#pragma once
+
+#include "runtime/cuda/driver/call.h"
+
+namespace ptxvk::cuda {
+
+/// Null if no block holds that address.
+const Block* blockAt(const Blocks& blocks, uintptr_t address);
+
+/// The block that a kernel would reach through a pointer, or null.
+const Block* reachableBlockAt(const Gpu& gpu, DevicePointer pointer);
+
+/// Where some bytes of a block are. Throws if they run past its end.
+vulkan::Region regionIn(const Block& block, uintptr_t address, uint64_t size);
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,194 @@
+#include "runtime/cuda/driver/modules.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/cuda/driver/images.h"
+#include "runtime/cuda/log.h"
+#include "runtime/error.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+enum JitOption : int { kWallTime = 2, kInfoLog, kInfoLogSize, kErrorLog, kErrorLogSize };
+
+/// The logs that a caller of `cuModuleLoadDataEx` asks for. The other options tune NVIDIA's
+/// compiler.
+struct JitOptions {
+  std::span<const int> keys;
+  void** values;
+
+  [[nodiscard]] void** find(JitOption key) const {
+    const auto found = std::ranges::find(keys, key);
+    return found == keys.end() ? nullptr : &values[found - keys.begin()];
+  }
+
+  void writeLog(JitOption bufferKey, JitOption sizeKey, std::string_view text) const {
+    void** buffer = find(bufferKey);
+    void** size = find(sizeKey);
+    if (buffer == nullptr || size == nullptr || *buffer == nullptr) return;
+    const auto room = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
+    if (room == 0) return;
+    auto* log = static_cast<char*>(*buffer);
+    const size_t length = text.copy(log, room - 1);
+    log[length] = '\0';
+    *size = std::bit_cast<void*>(length);
+  }
+};
+
+Handle load(Call& call, std::string_view image, std::string name = "") {
+  runtime::Context& context = call.runtime();
+  std::string text = ptxIn(image);
+  if (name.empty()) name = fmt::format("module-{:.8}.ptx", runtime::digestOf({text}));
+  const bool isManaged = kAddressSize == 64 && text.find("(.managed)") != std::string::npos;
+  std::unique_ptr<Module> module;
+  try {
+    module = std::make_unique<Module>(context, runtime::Program({name, std::move(text)}));
+  } catch (const runtime::InputError& error) {
+    throw Failure{Result::InvalidPtx, error.what()};
+  }
+  if (isManaged) {
+    module->code.pinVariables();
+    // The host may read them at once.
+    module->code.variables();
+  }
+  const Handle handle = call.add(std::move(module));
+  if (isManaged) call.waitForAll();
+  return handle;
+}
+
+/// Gives each variable a block, and returns the address of the module's memory.
+DevicePointer addBlocks(Gpu& gpu, Module& module) {
+  const runtime::Allocation& memory = module.code.variables();
+  const auto base = static_cast<DevicePointer>(memory.pointer(kAddressSize));
+  if (std::exchange(module.hasBlocks, true)) return base;
+  const bool isManaged = !memory.region().buffer.mapped().empty();
+  for (const ir::Variable& variable : module.code.program().module().variables) {
+    if (!variable.isInModuleBlock() || variable.size() == 0) continue;
+    const auto start = static_cast<DevicePointer>(base + variable.offset);
+    (isManaged ? gpu.hostBlocks : gpu.deviceBlocks)
+        .emplace(start,
+                 Block{isManaged ? Block::Kind::Managed : Block::Kind::Variable, module.owner,
+                       start, static_cast<size_t>(variable.size()), 0, &memory, variable.offset});
+  }
+  return base;
+}
+
+/// Without `.address_size`, the width of a kernel that follows no pointer is only a guess.
+bool fitsProcess(const runtime::Module& module, const Manifest& manifest) {
+  return manifest.addressSize == kAddressSize ||
+         (!manifest.needs(HostValue::Pool) &&
+          module.program().source().text.find(".address_size") == std::string::npos);
+}
+
+}  // namespace
+
+runtime::Kernel& Function::kernel(Call& call) {
+  if (translated != nullptr) return *translated;
+  if (refusal) throw Failure(*refusal);
+  // The device should not stand idle meanwhile.
+  call.queue().flush();
+  try {
+    runtime::Kernel& made = module->code.kernel(name);
+    if (fitsProcess(module->code, made.manifest())) {
+      logDetail(fmt::format("loaded '{}' from {}", name, module->code.program().source().name));
+      return *(translated = &made);
+    }
+    refusal = {Result::InvalidPtx, fmt::format("'{}' has {}-bit pointers, and this process {}-bit",
+                                               name, made.manifest().addressSize, kAddressSize)};
+  } catch (const runtime::KernelError& error) {
+    refusal = {Result::InvalidPtx, error.what()};
+  }
+  throw Failure(*refusal);
+}
+
+extern "C" {
+
+Result CUDAAPI cuModuleLoadData(Handle* module, const void* image) {
+  return serve([&](Call& call) {
+    Handle& handle = at(module);
+    handle = load(call, imageAt(image));
+  });
+}
+
+Result CUDAAPI cuModuleLoadDataEx(Handle* module, const void* image, unsigned optionCount,
+                                  const int* keys, void** values) {
+  return serve([&](Call& call) {
+    Handle& handle = at(module);
+    require(optionCount == 0 || (keys != nullptr && values != nullptr), "the options are null");
+    const JitOptions options{{keys, optionCount}, values};
+    options.writeLog(kInfoLog, kInfoLogSize, "");
+    // Nothing is compiled yet.
+    if (void** time = options.find(kWallTime)) *time = nullptr;
+    try {
+      handle = load(call, imageAt(image));
+    } catch (const Failure& failure) {
+      options.writeLog(kErrorLog, kErrorLogSize, failure.reason);
+      throw;
+    }
+    options.writeLog(kErrorLog, kErrorLogSize, "");
+  });
+}
+
+Result CUDAAPI cuModuleLoad(Handle* module, const char* path) {
+  return serve([&](Call& call) {
+    Handle& handle = at(module);
+    std::string image;
+    try {
+      image = runtime::readText(&at(path));
+    } catch (const runtime::InputError& error) {
+      throw Failure{Result::FileNotFound, error.what()};
+    }
+    handle = load(call, image, path);
+  });
+}
+
+Result CUDAAPI cuModuleUnload(Handle module) {
+  return serve([&](Call& call) {
+    auto& unloaded = call.find<Module>(module);
+    Gpu& gpu = *call.driver.gpu;
+    for (const auto& entry : unloaded.parts) gpu.objects.erase(entry.second);
+    if (unloaded.hasBlocks) {
+      const auto isItsOwn = [memory = &unloaded.code.variables()](const auto& entry) {
+        return entry.second.memory == memory;
+      };
+      std::erase_if(gpu.deviceBlocks, isItsOwn);
+      std::erase_if(gpu.hostBlocks, isItsOwn);
+    }
+    // Pinned variables must not be handed out again while kernels still use them.
+    const auto node = gpu.objects.extract(module);
+    call.waitFor(gpu.runtime.queue().mark());
+  });
+}
+
+Result CUDAAPI cuModuleGetFunction(Handle* function, Handle module, const char* name) {
+  return serve([&](Call& call) {
+    auto& loaded = call.find<Module>(module);
+    if (!loaded.code.program().hasKernel(&at(name)))
+      throw Failure{Result::NotFound, fmt::format("the module has no kernel '{}'", name)};
+    at(function) = loaded.partNamed<Function>(call, name);
+  });
+}
+
+Result CUDAAPI cuModuleGetGlobal_v2(DevicePointer* pointer, size_t* bytes, Handle module,
+                                    const char* name) {
+  return serve([&](Call& call) {
+    auto& loaded = call.find<Module>(module);
+    const ir::Variable* variable = loaded.code.findVariable(&at(name));
+    if (variable == nullptr || ir::isOpaque(variable->type))
+      throw Failure{Result::NotFound, fmt::format("the module has no variable '{}'", name)};
+    const DevicePointer base = addBlocks(call.gpu(), loaded);
+    if (pointer != nullptr) *pointer = static_cast<DevicePointer>(base + variable->offset);
+    if (bytes != nullptr) *bytes = static_cast<size_t>(variable->size());
+  });
+}
+
+Result CUDAAPI cuModuleGetLoadingMode(int* mode) {
+  constexpr int kLazy = 2;
+  return serve([&](Call&) { at(mode) = kLazy; });
+}
+
+}  // extern "C"
+
+}  // namespace ptxvk::cuda

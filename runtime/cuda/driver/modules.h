@@ -1,0 +1,72 @@
+#pragma once
+
+#include <set>
+
+#include "runtime/cuda/driver/call.h"
+#include "runtime/module.h"
+#include "runtime/textures.h"
+
+namespace ptxvk::cuda {
+
+struct Module;
+
+/// A named part of a module, which goes with it.
+struct Part : Object {
+  Module* module = nullptr;
+  std::string name;
+};
+
+struct Function : Part {
+  /// Translates it on first use. Throws if it is refused.
+  runtime::Kernel& kernel(Call& call);
+
+  /// Null before that.
+  runtime::Kernel* translated = nullptr;
+  /// Kept so that a program which goes on launching it does not have it translated each time.
+  std::optional<Failure> refusal;
+  /// Past the usual limit, a program must ask for dynamic shared memory.
+  std::optional<int> dynamicSharedBytes;
+  int sharedCarveout = -1;
+  /// For `cuLaunchGrid`.
+  runtime::LaunchShape shape;
+  runtime::Bytes arguments;
+};
+
+/// Its settings arrive one by one, so its texture is made at the next launch.
+struct TextureReference : Part {
+  std::optional<Resource> resource;
+  Texel texel{kF32, 1};
+  Sampler sampler{.addressModes = {1, 1, 1}};
+  std::unique_ptr<runtime::Texture> texture;
+};
+
+struct SurfaceReference : Part {
+  Handle array{};
+};
+
+struct Module : Object {
+  Module(runtime::Context& context, runtime::Program program) : code(context, std::move(program)) {}
+
+  /// The handle of a part, which is made when first asked for.
+  template <typename T>
+  Handle partNamed(Call& call, const char* name) {
+    if (const auto known = parts.find(name); known != parts.end()) return known->second;
+    auto part = std::make_unique<T>();
+    part->module = this;
+    part->name = name;
+    const Handle handle = call.add(std::move(part));
+    call.find<T>(handle).owner = owner;
+    return parts[name] = handle;
+  }
+
+  runtime::Module code;
+  std::map<std::string, Handle, std::less<>> parts;
+  std::set<Handle> changedTextures;
+  /// Its variables have blocks, so that they can be copied to and from.
+  bool hasBlocks = false;
+};
+
+/// Brings a module's texture references up to date. Defined in references.cpp.
+void bindTextures(Call& call, Module& module);
+
+}  // namespace ptxvk::cuda

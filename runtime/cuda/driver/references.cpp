@@ -1,0 +1,179 @@
+// Texture and surface references, which are variables of a module that hold a handle.
+#include "runtime/cuda/driver/memory.h"
+#include "runtime/cuda/driver/modules.h"
+#include "runtime/cuda/driver/textures.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+template <typename T>
+Handle referenceNamed(Call& call, Handle module, const char* name, ir::Type type) {
+  auto& loaded = call.find<Module>(module);
+  const ir::Variable* variable = loaded.code.findVariable(&at(name));
+  require(variable != nullptr && variable->type == type, "the module has no such reference",
+          Result::NotFound);
+  return loaded.partNamed<T>(call, name);
+}
+
+void store(const Part& reference, uint64_t handle) {
+  reference.module->code.writeVariable(reference.name, runtime::bytesOf<uint64_t>({&handle, 1}));
+}
+
+TextureReference& change(Call& call, Handle handle) {
+  auto& reference = call.find<TextureReference>(handle);
+  reference.module->changedTextures.insert(handle);
+  return reference;
+}
+
+/// A program may free what a reference views, as long as no kernel reads it.
+bool viewsAnything(Call& call, const TextureReference& reference) {
+  if (!reference.resource) return false;
+  return reference.resource->type == kArrayResource
+             ? call.gpu().objects.contains(reference.resource->array)
+             : reachableBlockAt(call.gpu(), reference.resource->memory.start) != nullptr;
+}
+
+Resource inMemory(ResourceType type, const Resource::Memory& memory) {
+  Resource resource{type};
+  resource.memory = memory;
+  return resource;
+}
+
+}  // namespace
+
+void bindTextures(Call& call, Module& module) {
+  for (const Handle handle : module.changedTextures) {
+    auto& reference = call.find<TextureReference>(handle);
+    reference.texture.reset();
+    if (viewsAnything(call, reference)) {
+      Resource resource = *reference.resource;
+      if (resource.type != kArrayResource) resource.memory.texel = reference.texel;
+      reference.texture = makeTexture(call, resource, reference.sampler);
+    }
+    store(reference, reference.texture ? reference.texture->handle() : 0);
+  }
+  module.changedTextures.clear();
+}
+
+extern "C" {
+
+Result CUDAAPI cuModuleGetTexRef(Handle* reference, Handle module, const char* name) {
+  return serve([&](Call& call) {
+    at(reference) = referenceNamed<TextureReference>(call, module, name, ir::Type::TexRef);
+  });
+}
+
+Result CUDAAPI cuModuleGetSurfRef(Handle* reference, Handle module, const char* name) {
+  return serve([&](Call& call) {
+    at(reference) = referenceNamed<SurfaceReference>(call, module, name, ir::Type::SurfRef);
+  });
+}
+
+Result CUDAAPI cuSurfRefSetArray(Handle reference, Handle array, unsigned flags) {
+  return serve([&](Call& call) {
+    require(flags == 0, "the flags must be 0");
+    auto& surface = call.find<SurfaceReference>(reference);
+    store(surface, call.find<Array>(array).image.handle());
+    surface.array = array;
+  });
+}
+
+Result CUDAAPI cuSurfRefGetArray(Handle* array, Handle reference) {
+  return serve([&](Call& call) {
+    at(array) = call.find<SurfaceReference>(reference).array;
+    require(*array != Handle{}, "the reference has no array");
+  });
+}
+
+Result CUDAAPI cuTexRefSetArray(Handle reference, Handle array, unsigned) {
+  return serve([&](Call& call) {
+    const Texel texel = call.find<Array>(array).description.texel;
+    TextureReference& texture = change(call, reference);
+    texture.texel = texel;
+    texture.resource.emplace(Resource{kArrayResource}).array = array;
+  });
+}
+
+Result CUDAAPI cuTexRefSetAddress_v2(size_t* offset, Handle reference, DevicePointer start,
+                                     size_t bytes) {
+  return serve([&](Call& call) {
+    const size_t skipped = start % kTexelAlignment;
+    require(skipped == 0 || offset != nullptr, "the texels are not aligned");
+    require(start == 0 || reachableBlockAt(call.gpu(), start) != nullptr,
+            "no allocation holds the texels");
+    change(call, reference).resource =
+        inMemory(kLinearResource, {start - skipped, {}, std::max(bytes, bytes + skipped)});
+    if (offset != nullptr) *offset = skipped;
+  });
+}
+
+Result CUDAAPI cuTexRefSetAddress2D_v3(Handle reference, const Array2D* layout, DevicePointer start,
+                                       size_t pitch) {
+  return serve([&](Call& call) {
+    formatOf(at(layout).texel);
+    require(start % kTexelAlignment == 0 && reachableBlockAt(call.gpu(), start) != nullptr,
+            "the texels are not aligned, or no allocation holds them");
+    TextureReference& texture = change(call, reference);
+    texture.texel = layout->texel;
+    texture.resource =
+        inMemory(kPitchedResource, {start, {}, layout->width, layout->height, pitch});
+  });
+}
+
+Result CUDAAPI cuTexRefSetFormat(Handle reference, ArrayFormat format, unsigned channels) {
+  return serve([&](Call& call) {
+    formatOf({format, channels});
+    change(call, reference).texel = {format, channels};
+  });
+}
+
+Result CUDAAPI cuTexRefSetAddressMode(Handle reference, unsigned axis, int mode) {
+  return serve([&](Call& call) {
+    require(axis < 3 && mode >= 0 && mode <= 3, "there is no such axis or mode");
+    change(call, reference).sampler.addressModes[axis] = mode;
+  });
+}
+
+Result CUDAAPI cuTexRefSetFilterMode(Handle reference, int mode) {
+  return serve([&](Call& call) {
+    require(mode == 0 || mode == 1, "there is no such filter");
+    change(call, reference).sampler.filterMode = mode;
+  });
+}
+
+Result CUDAAPI cuTexRefSetFlags(Handle reference, unsigned flags) {
+  return serve([&](Call& call) {
+    require((flags & kSrgb) == 0, "sRGB is not supported", Result::NotSupported);
+    change(call, reference).sampler.flags = flags;
+  });
+}
+
+// As in CUDA, these four have no effect on a texture without mipmaps, and none has any.
+
+Result CUDAAPI cuTexRefSetMaxAnisotropy(Handle reference, unsigned) {
+  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+}
+
+Result CUDAAPI cuTexRefSetMipmapFilterMode(Handle reference, int) {
+  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+}
+
+Result CUDAAPI cuTexRefSetMipmapLevelBias(Handle reference, float) {
+  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+}
+
+Result CUDAAPI cuTexRefSetMipmapLevelClamp(Handle reference, float, float) {
+  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+}
+
+// A launch sees all of its module's references without being told of them.
+Result CUDAAPI cuParamSetTexRef(Handle function, int, Handle reference) {
+  return serve([&](Call& call) {
+    call.find<Function>(function);
+    call.find<TextureReference>(reference);
+  });
+}
+
+}  // extern "C"
+
+}  // namespace ptxvk::cuda

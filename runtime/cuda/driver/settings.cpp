@@ -1,0 +1,54 @@
+#include "runtime/cuda/driver/settings.h"
+
+#include <fmt/format.h>
+
+#include "runtime/cache.h"
+#include "runtime/cuda/driver_api.h"
+#include "runtime/devices.h"
+#include "runtime/environment.h"
+#include "runtime/error.h"
+#include "translator/passes/windows.h"
+#include "vulkan/instance.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+MathMode mathMode() {
+  const std::string name = runtime::inEnvironment("PTXVK_MATH");
+  if (name.empty()) return MathMode::Standard;
+  for (const MathMode mode : {MathMode::Exact, MathMode::Standard, MathMode::Fast}) {
+    if (name == nameOf(mode)) return mode;
+  }
+  throw runtime::InputError(
+      fmt::format("PTXVK_MATH is '{}', and must be exact, standard or fast", name));
+}
+
+uint64_t poolSize(const char* variable, uint64_t defaultMiB) {
+  const uint64_t bytes = runtime::sizeInEnvironment(variable).value_or(defaultMiB << 20);
+  if (bytes < (1 << 20) || bytes > passes::kLargestPool) {
+    throw runtime::InputError(
+        fmt::format("{} must be from 1MiB to {}MiB", variable, passes::kLargestPool >> 20));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Settings readSettings() {
+  runtime::Options options{.device = runtime::inEnvironment("PTXVK_DEVICE"),
+                           .translation = {.math = mathMode()}};
+  // A bad setting of the cache is reported with the others.
+  runtime::Cache::standard();
+  const std::vector<vulkan::DeviceInfo>& devices = vulkan::Instance::get().devices();
+  const vulkan::DeviceInfo& device = devices[runtime::chooseDevice(devices, options.device)];
+
+  // A 32-bit process has little address space. On a CPU the pool takes some, and so does the
+  // driver's compiler.
+  constexpr bool kIsWide = kAddressSize == 64;
+  const uint64_t narrowPool = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 256 : 512;
+  options.poolBytes = poolSize("PTXVK_POOL_SIZE", kIsWide ? 2048 : narrowPool);
+  options.pinnedBytes = poolSize("PTXVK_PINNED_SIZE", kIsWide ? 1024 : 128);
+  return {options, &device};
+}
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "runtime/options.h"
+#include "vulkan/device_info.h"
+
+namespace ptxvk::cuda {
+
+/// What the environment chooses, which holds for the life of the process.
+struct Settings {
+  runtime::Options options;
+  const vulkan::DeviceInfo* device = nullptr;
+};
+
+/// Throws, with the remedy, for a bad variable or if there is no usable device.
+Settings readSettings();
+
+}  // namespace ptxvk::cuda

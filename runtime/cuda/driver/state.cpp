@@ -1,0 +1,90 @@
+#include "runtime/cuda/driver/state.h"
+
+#include <cstdlib>
+
+#ifdef _WIN32
+#include <windows.h>
+extern "C" BOOLEAN NTAPI RtlDllShutdownInProgress();
+#else
+#include <unistd.h>
+#endif
+
+namespace ptxvk::cuda {
+
+Driver& Driver::get() {
+  static Driver& driver = *new Driver;
+  return driver;
+}
+
+void Driver::flushSoon() {
+  if (isFlushDue_) return;
+  if (!hasFlusher_) std::thread([this] { runFlusher(); }).detach();
+  hasFlusher_ = isFlushDue_ = true;
+  hasWork_.notify_one();
+}
+
+// A program may poll pinned memory for a kernel's result, and make no further call.
+void Driver::runFlusher() {
+  // Long enough for a burst of calls to share a submission.
+  constexpr std::chrono::microseconds kDelay(100);
+  std::unique_lock lock(mutex);
+  while (true) {
+    hasWork_.wait(lock, [&] { return isFlushDue_; });
+    lock.unlock();
+    std::this_thread::sleep_for(kDelay);
+    lock.lock();
+    isFlushDue_ = false;
+    try {
+      if (gpu && !hasExited_) gpu->runtime.queue().flush();
+    } catch (...) {
+      resultOfException("submitting work");
+    }
+  }
+}
+
+void Driver::finishAtExit() noexcept {
+  try {
+    const std::lock_guard lock(mutex);
+    if (gpu && !HostFunctions::isCaller()) gpu->runtime.finishWork();
+  } catch (...) {
+    resultOfException("exit");
+  }
+}
+
+#ifdef _WIN32
+
+// Windows ends the other threads before it runs a DLL's destructors, so nothing can be finished.
+// Until then, the DLL must stay loaded for its own threads.
+void Driver::watchForExit() {
+  static HMODULE self = nullptr;
+  if (self != nullptr) return;
+  GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     reinterpret_cast<const char*>(&self), &self);
+}
+
+bool Driver::isExiting() const { return RtlDllShutdownInProgress() != 0; }
+
+#else
+
+void Driver::watchForExit() {
+  // The child of a fork has none of the threads that would finish the work.
+  static const pid_t kProcess = getpid();
+  [[maybe_unused]] static const int kIsRegistered = std::atexit([] {
+    if (getpid() == kProcess) get().finishAtExit();
+    get().hasExited_ = true;
+  });
+  // A driver that compiles as it runs makes statics that are destroyed before that handler runs.
+  // The main thread's own objects go earlier still.
+  struct Early {
+    ~Early() {
+      if (gettid() == kProcess) get().finishAtExit();
+    }
+  };
+  thread_local const Early early;
+}
+
+bool Driver::isExiting() const { return hasExited_; }
+
+#endif
+
+}  // namespace ptxvk::cuda

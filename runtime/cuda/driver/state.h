@@ -1,0 +1,122 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/context.h"
+#include "runtime/cuda/driver/host_functions.h"
+#include "runtime/cuda/driver/settings.h"
+#include "runtime/cuda/driver_api.h"
+
+namespace ptxvk::cuda {
+
+/// Something that a program makes, and that goes with its context.
+struct Object {
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+
+  /// The context.
+  Handle owner{};
+};
+
+/// The one queue runs all work in order, which keeps every order that CUDA promises. So a stream
+/// need only know how far its own work reaches.
+struct Stream : Object {
+  static constexpr unsigned kNonBlocking = 1;
+
+  unsigned flags = 0;
+  /// The queue's mark after its latest work.
+  uint64_t mark = 0;
+};
+
+/// Contexts share the device, its memory and its queue. One is an owner of objects, and of a fault.
+struct Context {
+  /// Unlike the primary context's handle, never used again.
+  uint64_t id = 0;
+  unsigned flags = 0;
+  unsigned references = 1;
+  /// Its mark covers the work of the streams that block, too.
+  Stream defaultStream;
+  /// Once a kernel has faulted, the context's calls all return this.
+  Result fault = Result::Success;
+  /// The queue's mark after its latest launch.
+  uint64_t launchMark = 0;
+  /// Hints, which a program may read back.
+  int cachePreference = 0;
+  int sharedBanks = 1;
+};
+
+/// Memory that a program has a pointer to.
+struct Block {
+  enum class Kind : uint8_t { Device, Variable, Pinned, Managed, Registered };
+
+  Kind kind;
+  Handle owner;
+  uintptr_t start;
+  size_t size;
+  unsigned flags = 0;
+  /// Null for memory that is only registered.
+  const runtime::Allocation* memory = nullptr;
+  uint64_t offset = 0;
+  /// Null for a variable, which is part of its module's memory.
+  std::unique_ptr<runtime::Allocation> owned{};
+};
+
+/// By start. Device and host have one each, since a 32-bit pointer could be either's.
+using Blocks = std::map<uintptr_t, Block>;
+
+/// All that exists only while some context does. Each member may depend on those before it.
+struct Gpu {
+  explicit Gpu(const runtime::Options& options) : runtime(options) {}
+
+  runtime::Context runtime;
+  Blocks deviceBlocks;
+  Blocks hostBlocks;
+  std::map<Handle, std::unique_ptr<Object>> objects;
+  /// Texture and surface objects, by the values that kernels know them by.
+  std::multimap<uint64_t, std::unique_ptr<Object>> imageObjects;
+  std::optional<HostFunctions> hostFunctions;
+  /// Kernels up to this mark are known not to have faulted.
+  uint64_t checkedMark = 0;
+};
+
+/// The state of the process, which `mutex` guards.
+struct Driver {
+  /// Never destroyed: programs call CUDA from the destructors of their own statics.
+  static Driver& get();
+
+  /// No value is used twice, so a stale handle is an error and never another object.
+  Handle newHandle() { return Handle{++handleCount_}; }
+
+  /// Has the recorded commands submitted in a moment, unless a call does so first.
+  void flushSoon();
+  /// Sees to it that the device is idle before its driver is torn down.
+  void watchForExit();
+  [[nodiscard]] bool isExiting() const;
+
+  std::mutex mutex;
+  std::optional<Settings> settings;
+  std::map<Handle, Context> contexts;
+  std::unique_ptr<Gpu> gpu;
+  /// The calls that have let go of the mutex to wait. `gpu` stays while there are any.
+  unsigned waiterCount = 0;
+  std::condition_variable waiterLeft;
+
+ private:
+  void runFlusher();
+  void finishAtExit() noexcept;
+
+  /// Above the values that stand for default streams and the primary context.
+  uintptr_t handleCount_ = 0x10000;
+  std::condition_variable hasWork_;
+  bool hasFlusher_ = false;
+  bool isFlushDue_ = false;
+  std::atomic<bool> hasExited_ = false;
+};
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,97 @@
+#include "runtime/cuda/log.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <unordered_set>
+
+#include "runtime/cuda/results.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+constexpr size_t kMostMessages = 10000;
+
+class Log {
+ public:
+  Log() {
+    const char* path = std::getenv("PTXVK_LOG");
+    if (path == nullptr || *path == '\0') return;
+    hasDetails_ = true;
+    // Both libraries of a process write to it, and so do its children.
+    if (std::FILE* file = std::fopen(path, "a")) {
+      file_ = file;
+    } else {
+      std::fprintf(stderr, "ptxvk: cannot write PTXVK_LOG, %s, so the log follows here\n", path);
+    }
+  }
+
+  [[nodiscard]] bool hasDetails() const { return hasDetails_; }
+
+  void write(std::string_view message) {
+    if (message.ends_with('\n')) message.remove_suffix(1);
+    const std::lock_guard lock(mutex_);
+    if (seen_.size() == kMostMessages ||
+        !seen_.insert(std::hash<std::string_view>{}(message)).second)
+      return;
+    std::fprintf(file_, "ptxvk: %.*s\n", static_cast<int>(message.size()), message.data());
+    std::fflush(file_);
+  }
+
+ private:
+  std::FILE* file_ = stderr;
+  bool hasDetails_ = false;
+  std::mutex mutex_;
+  std::unordered_set<size_t> seen_;
+};
+
+void write(std::string_view message, bool isDetail) noexcept {
+  try {
+    // Never destroyed: programs call CUDA from the destructors of their own statics.
+    static Log& log = *new Log;
+    if (!isDetail || log.hasDetails()) log.write(message);
+  } catch (const std::exception&) {
+    std::fputs("ptxvk: out of memory\n", stderr);
+  }
+}
+
+/// The others are a program's own mistakes or questions, which CUDA would answer alike.
+bool isProblem(Result result) {
+  using enum Result;
+  for (const Result problem : {OutOfMemory, NoDevice, InvalidImage, NoBinary, InvalidPtx,
+                               OutOfResources, NotSupported, Unknown}) {
+    if (result == problem) return true;
+  }
+  return false;
+}
+
+Result report(const char* function, Result result, std::string_view reason) noexcept {
+  try {
+    if (!reason.empty()) write(std::string(function).append(": ") += reason, !isProblem(result));
+  } catch (const std::bad_alloc&) {
+    write(reason, false);
+  }
+  return result;
+}
+
+}  // namespace
+
+void logProblem(std::string_view message) noexcept { write(message, false); }
+
+void logDetail(std::string_view message) noexcept { write(message, true); }
+
+Result resultOfException(const char* function) noexcept {
+  try {
+    throw;
+  } catch (const Failure& failure) {
+    return report(function, failure.result, failure.reason);
+  } catch (const std::bad_alloc&) {
+    return report(function, Result::OutOfMemory, "the host is out of memory");
+  } catch (const std::exception& error) {
+    return report(function, Result::Unknown, error.what());
+  } catch (...) {
+    return report(function, Result::Unknown, "an unknown exception");
+  }
+}
+
+}  // namespace ptxvk::cuda
