@@ -9,6 +9,7 @@ add_custom_command(OUTPUT build_id.cpp DEPENDS ${deciding_sources} VERBATIM
 ptxvk_add_library(ptxvk_runtime
   "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp"
   cache.cpp
+  capture_settings.cpp
   context.cpp
   device_printf.cpp
   devices.cpp
@@ -24,13 +25,18 @@ ptxvk_add_library(ptxvk_runtime
   probe.cpp
   program.cpp
   status.cpp
+  suite/capture.cpp
   textures.cpp)
-# Suites are for the command, which is not made for Windows.
+# Only the command runs suites, and it is not made for Windows.
 if(NOT WIN32)
   target_sources(ptxvk_runtime PRIVATE
+    suite/case_reader.cpp
+    suite/case_run.cpp
     suite/cuda_executor.cpp
     suite/executor.cpp
     suite/node.cpp
+    suite/npy.cpp
+    suite/relocation.cpp
     suite/runner.cpp
     suite/suite.cpp
     suite/vulkan_executor.cpp)

@@ -30,6 +30,9 @@ class Context {
   enum class Use : uint8_t { Parameters, Spill };
   /// At least `size` bytes for one launch. Work runs in order, so all launches share them.
   Allocation& scratch(Use use, uint64_t size);
+  void dropScratch() {
+    for (std::optional<Allocation>& memory : scratch_) memory.reset();
+  }
 
   /// Made on first use, so that a device without descriptor indexing runs other kernels.
   ImageTable& images();

@@ -16,11 +16,13 @@ std::string inEnvironment(const char* name) {
 std::optional<uint64_t> sizeInEnvironment(const char* name) {
   std::string text = inEnvironment(name);
   if (text.empty()) return std::nullopt;
-  if (!CLI::AsSizeValue(false)(text).empty()) {
-    throw InputError(
-        fmt::format("{} is '{}', and must be a size such as 512MiB", name, inEnvironment(name)));
+  try {
+    if (CLI::AsSizeValue(false)(text).empty()) return std::stoull(text);
+  } catch (const CLI::ValidationError&) {
+    // Its message does not name the variable.
   }
-  return std::stoull(text);
+  throw InputError(
+      fmt::format("{} is '{}', and must be a size such as 512MiB", name, inEnvironment(name)));
 }
 
 }  // namespace ptxvk::runtime

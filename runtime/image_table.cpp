@@ -1,6 +1,7 @@
 #include "runtime/image_table.h"
 
 #include <fmt/format.h>
+#include <algorithm>
 
 #include "runtime/error.h"
 
@@ -30,14 +31,16 @@ ImageTable::ImageTable(vulkan::Queue& queue)
   for (uint32_t handle = kCapacity - 1; handle > 0; --handle) freeHandles_->push_back(handle);
 }
 
-ImageTable::Entry::Entry(ImageTable& owner) : freeHandles(owner.freeHandles_) {
+ImageTable::Entry::Entry(ImageTable& owner, uint32_t wanted) : freeHandles(owner.freeHandles_) {
   // Finished work gives its handles back.
   if (freeHandles->empty()) owner.queue_.finish();
   if (freeHandles->empty())
     throw KernelError(
         fmt::format("at most {} images and textures can exist at once", kCapacity - 1));
-  handle = freeHandles->back();
-  freeHandles->pop_back();
+  const auto taken = wanted == 0 ? freeHandles->end() - 1 : std::ranges::find(*freeHandles, wanted);
+  if (taken == freeHandles->end()) throw KernelError(fmt::format("the handle {} is taken", wanted));
+  handle = *taken;
+  freeHandles->erase(taken);
 }
 
 void ImageTable::write(const Entry& entry, const Record& record) {

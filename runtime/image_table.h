@@ -28,7 +28,8 @@ class ImageTable {
 
   /// One handle, and what must live as long as work may use it.
   struct Entry {
-    explicit Entry(ImageTable& owner);
+    /// Any free handle, if `wanted` is 0.
+    Entry(ImageTable& owner, uint32_t wanted);
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
     ~Entry() { freeHandles->push_back(handle); }

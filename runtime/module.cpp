@@ -47,17 +47,26 @@ const ir::Variable* Module::findVariable(std::string_view name) const {
   return found == variables.end() ? nullptr : &*found;
 }
 
+const ir::Variable& Module::variable(std::string_view name) const {
+  if (const ir::Variable* found = findVariable(name)) return *found;
+  throw KernelError(
+      fmt::format("{} has no global or constant variable '{}'", program_.source().name, name));
+}
+
+Bytes Module::readVariable(std::string_view name) {
+  const ir::Variable& source = variable(name);
+  Bytes bytes(source.size());
+  context_.queue().read(variables().region() + source.offset, bytes);
+  return bytes;
+}
+
 void Module::writeVariable(std::string_view name, std::span<const uint8_t> bytes) {
-  const ir::Variable* variable = findVariable(name);
-  if (variable == nullptr) {
-    throw KernelError(
-        fmt::format("{} has no global or constant variable '{}'", program_.source().name, name));
+  const ir::Variable& target = variable(name);
+  if (bytes.size() > target.size()) {
+    throw KernelError(fmt::format("'{}' holds {} bytes, and its value has {}", name, target.size(),
+                                  bytes.size()));
   }
-  if (bytes.size() > variable->size()) {
-    throw KernelError(fmt::format("'{}' holds {} bytes, and its value has {}", name,
-                                  variable->size(), bytes.size()));
-  }
-  variables().write(variable->offset, bytes);
+  variables().write(target.offset, bytes);
 }
 
 }  // namespace ptxvk::runtime

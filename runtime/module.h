@@ -26,6 +26,10 @@ class Module {
   void resetVariables() { variables_.reset(); }
   /// The global or constant variable, or the texture or surface reference, of that name, or null.
   [[nodiscard]] const ir::Variable* findVariable(std::string_view name) const;
+  /// The same, but throws `KernelError` if there is none.
+  [[nodiscard]] const ir::Variable& variable(std::string_view name) const;
+  /// Waits.
+  Bytes readVariable(std::string_view name);
   /// Writes the start of a variable. The value of a reference is a 64-bit handle.
   void writeVariable(std::string_view name, std::span<const uint8_t> bytes);
 

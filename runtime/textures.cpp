@@ -91,8 +91,8 @@ uint32_t numberOf(ImageBinding binding) { return static_cast<uint32_t>(binding);
 
 }  // namespace
 
-Image::Image(ImageTable& table, TexelFormat format, Extent extent)
-    : HandleOwner(table), format_(format), extent_(extent) {
+Image::Image(ImageTable& table, TexelFormat format, Extent extent, uint32_t handle)
+    : HandleOwner(table, handle), format_(format), extent_(extent) {
   ImageTable::Record record = recordOf(format, extent, {});
   record.slot = entry_->handle;
   const auto [width, height, depth] = extent.size;
@@ -104,8 +104,8 @@ Image::Image(ImageTable& table, TexelFormat format, Extent extent)
   table.write(*entry_, record);
 }
 
-Texture::Texture(ImageTable& table, const Image& image, const Sampling& sampling)
-    : HandleOwner(table) {
+Texture::Texture(ImageTable& table, const Image& image, const Sampling& sampling, uint32_t handle)
+    : HandleOwner(table, handle), origin_{sampling, image.handle()} {
   ImageTable::Record record = recordOf(image.format_, image.extent_, sampling);
   record.slot = image.entry_->handle;
   entry_->viewed = image.entry_;
@@ -125,8 +125,14 @@ Texture::Texture(ImageTable& table, const Image& image, const Sampling& sampling
   table.write(*entry_, record);
 }
 
-Texture::Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling)
-    : HandleOwner(table) {
+Texture::Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling,
+                 uint32_t handle)
+    : HandleOwner(table, handle), origin_{sampling,
+                                          0,
+                                          texels.memory.pointer(8 * sizeof(void*)) + texels.offset,
+                                          texels.format,
+                                          texels.extent,
+                                          texels.pitch} {
   ImageTable::Record record = recordOf(texels.format, texels.extent, sampling);
   const auto [width, height, depth] = texels.extent.size;
   const uint64_t rowBytes = uint64_t{width} * texels.format.bytes();

@@ -14,8 +14,9 @@ class HandleOwner {
   [[nodiscard]] uint64_t handle() const { return entry_->handle; }
 
  protected:
-  explicit HandleOwner(ImageTable& table)
-      : table_(table), entry_(std::make_shared<ImageTable::Entry>(table)) {}
+  /// A replay asks for the `handle` that was captured; 0 is for any.
+  HandleOwner(ImageTable& table, uint32_t handle)
+      : table_(table), entry_(std::make_shared<ImageTable::Entry>(table, handle)) {}
   ~HandleOwner() { table_.queue().keepAlive(std::move(entry_)); }
 
   ImageTable& table_;
@@ -25,7 +26,7 @@ class HandleOwner {
 /// A CUDA array. Its handle is its surface's.
 class Image : public HandleOwner {
  public:
-  Image(ImageTable& table, TexelFormat format, Extent extent);
+  Image(ImageTable& table, TexelFormat format, Extent extent, uint32_t handle = 0);
 
   [[nodiscard]] TexelFormat format() const { return format_; }
   [[nodiscard]] Extent extent() const { return extent_; }
@@ -53,8 +54,26 @@ struct LinearTexels {
 
 class Texture : public HandleOwner {
  public:
-  Texture(ImageTable& table, const Image& image, const Sampling& sampling);
-  Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling);
+  Texture(ImageTable& table, const Image& image, const Sampling& sampling, uint32_t handle = 0);
+  Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling,
+          uint32_t handle = 0);
+
+  /// What it was made from, for a capture.
+  struct Origin {
+    Sampling sampling;
+    /// The handle of the image that it views. If that is 0, the rest describes linear texels.
+    uint64_t image = 0;
+    /// As a kernel of this process would point to them.
+    uint64_t start = 0;
+    TexelFormat format{};
+    Extent extent{};
+    uint32_t pitch = 0;
+  };
+
+  [[nodiscard]] const Origin& origin() const { return origin_; }
+
+ private:
+  Origin origin_;
 };
 
 }  // namespace ptxvk::runtime

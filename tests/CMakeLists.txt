@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 add_executable(ptxvk-tests
+  cuda/capture_test.cpp
   cuda/exec_test.cpp
   execution/calls_test.cpp
   execution/floats_test.cpp
@@ -18,8 +19,12 @@ add_executable(ptxvk-tests
   support/text.cpp
   tools/bench_test.cpp
   tools/command_test.cpp
+  tools/compare_test.cpp
+  tools/random_test.cpp
+  tools/record_test.cpp
   tools/reference_test.cpp
   tools/targets_test.cpp
+  tools/trace_test.cpp
   translator/containers/containers_test.cpp
   translator/glsl/emit_test.cpp
   translator/ir/coverage_test.cpp
@@ -27,7 +32,7 @@ add_executable(ptxvk-tests
   translator/passes/passes_test.cpp
   translator/structure/structurize_test.cpp
   vulkan/memory_test.cpp)
-target_link_libraries(ptxvk-tests PRIVATE ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)
+target_link_libraries(ptxvk-tests PRIVATE ptxvk_random ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)
 target_compile_definitions(ptxvk-tests PRIVATE
   PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
   PTXVK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
@@ -50,6 +55,9 @@ endfunction()
 
 include(conformance/suites.cmake)
 
+add_validated_test(Random.sample
+  COMMAND ptxvk-random --count 150 --out "${CMAKE_CURRENT_BINARY_DIR}/scratch/random")
+
 add_validated_test(Benchmark.small
   COMMAND ptxvk compare "${PROJECT_SOURCE_DIR}/tools/bench/suite/small.json")
 if(TARGET ptxvk-figures)
@@ -58,7 +66,7 @@ if(TARGET ptxvk-figures)
 endif()
 
 add_subdirectory(cuda)
-set_property(SOURCE cuda/exec_test.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE cuda/capture_test.cpp cuda/exec_test.cpp PROPERTY COMPILE_DEFINITIONS
   PTXVK_CUDA_CHECK="$<TARGET_FILE:ptxvk-cuda-check>")
 add_dependencies(ptxvk-tests ptxvk-cuda-check)
 

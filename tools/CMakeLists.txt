@@ -1,24 +1,35 @@
+add_subdirectory(random)
 add_subdirectory(reference)
 
 ptxvk_add_library(ptxvk_tools
   bench/tables.cpp
   bench/timing.cpp
   cli/cache.cpp
+  cli/cases.cpp
   cli/console.cpp
   cli/devices.cpp
   cli/doctor.cpp
   cli/exec.cpp
   cli/extract.cpp
+  cli/init.cpp
   cli/inputs.cpp
   cli/inspect.cpp
+  cli/record.cpp
   cli/suites.cpp
   cli/targets.cpp
   cli/translate.cpp
   cli/widen.cpp
+  compare/comparison.cpp
   compare/difference.cpp
+  compare/instrument.cpp
+  compare/lockstep.cpp
+  compare/page.cpp
   compare/reports.cpp
+  compare/source_text.cpp
+  compare/trace.cpp
   doctor/abilities.cpp
-  doctor/self_test.cpp)
+  doctor/self_test.cpp
+  starter/usage.cpp)
 target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
   PUBLIC ptxvk_reference ptxvk_runtime

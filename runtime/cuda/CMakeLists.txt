@@ -13,6 +13,7 @@ add_library(ptxvk_cuda SHARED
   driver/lookup.cpp
   driver/memory.cpp
   driver/modules.cpp
+  driver/recorder.cpp
   driver/references.cpp
   driver/settings.cpp
   driver/state.cpp

@@ -7,7 +7,7 @@
 namespace ptxvk::cuda {
 
 /// Logs the name, and returns the library's number for `NotSupported`.
-int refuse(const char* function) noexcept;
+int refuse(const char* function);
 
 /// Stands for all of a function's arguments, which on 32-bit Windows it must take off the stack.
 template <int Count>

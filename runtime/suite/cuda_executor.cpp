@@ -1,15 +1,15 @@
 #include "runtime/suite/cuda_executor.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "runtime/cuda/driver_api.h"
 #include "runtime/error.h"
+#include "runtime/suite/cuda_library.h"
 #include "translator/ir/module.h"
+#include "translator/translate.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
@@ -18,46 +18,6 @@ using cuda::DevicePointer;
 using cuda::Handle;
 
 constexpr Handle kDefaultStream{};
-
-class Driver {
- public:
-  // It is never closed, since it runs threads of its own.
-  Driver() : library_(dlopen("libcuda.so.1", RTLD_NOW)) {
-    if (library_ == nullptr)
-      throw InputError(fmt::format("the device 'cuda' needs NVIDIA's driver: {}", dlerror()));
-  }
-
-  /// Each argument must have its parameter's width. Returns CUDA's result.
-  template <typename... Arguments>
-  int attempt(const char* name, Arguments... arguments) {
-    void*& function = functions_[name];
-    if (function == nullptr) function = dlsym(library_, name);
-    if (function == nullptr) throw InputError(fmt::format("the CUDA driver lacks {}", name));
-    return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
-  }
-
-  template <typename... Arguments>
-  void operator()(const char* name, Arguments... arguments) {
-    const int result = attempt(name, arguments...);
-    if (result == 0) return;
-    const char* meaning = nullptr;
-    attempt("cuGetErrorString", result, &meaning);
-    throw InputError(fmt::format("{} failed: {} ({})", name,
-                                 meaning == nullptr ? "unknown error" : meaning, result));
-  }
-
-  /// For a function whose first parameter receives its result.
-  template <typename Result, typename... Arguments>
-  Result get(const char* name, Arguments... arguments) {
-    Result result{};
-    (*this)(name, &result, arguments...);
-    return result;
-  }
-
- private:
-  void* library_;
-  std::unordered_map<std::string_view, void*> functions_;
-};
 
 cuda::Texel texelOf(TexelFormat format) {
   using enum ir::Type;
@@ -82,7 +42,7 @@ cuda::Sampler samplerOf(const Sampling& sampling) {
 
 class CudaExecutor : public Executor {
  public:
-  CudaExecutor() {
+  explicit CudaExecutor(uint64_t poolBytes) : poolBytes_(poolBytes) {
     cu_("cuInit", 0U);
     cu_("cuCtxSetCurrent", cu_.get<Handle>("cuDevicePrimaryCtxRetain", 0));
     std::array<char, 256> name{};
@@ -92,16 +52,26 @@ class CudaExecutor : public Executor {
 
   CudaExecutor(const CudaExecutor&) = delete;
   CudaExecutor& operator=(const CudaExecutor&) = delete;
-  ~CudaExecutor() override { cu_.attempt("cuDevicePrimaryCtxRelease_v2", 0); }
+  ~CudaExecutor() override {
+    if (pool_ != 0) cu_.attempt("cuMemFree_v2", pool_);
+    cu_.attempt("cuDevicePrimaryCtxRelease_v2", 0);
+  }
 
   [[nodiscard]] std::string deviceName() const override { return name_; }
 
   void load(Program program) override {
     unload();
-    if (program_.emplace(std::move(program)).module().addressSize == 64) return;
-    throw KernelError(
-        "CUDA runs no 32-bit module; 'bench' takes a case NAME-64 in place of NAME-32");
+    const SourceFile& source = program_.emplace(std::move(program)).source();
+    widened_.clear();
+    if (program_->module().addressSize == 64) return;
+    Diagnostics errors;
+    widened_ = widen(program_->module(), static_cast<uint32_t>(variablesAt()), errors).value_or("");
+    if (widened_.empty()) throw KernelError(describe(source, errors));
+    if (pool_ == 0)
+      pool_ = cu_.get<DevicePointer>("cuMemAlloc_v2", static_cast<size_t>(poolBytes_));
   }
+
+  void reserve(uint64_t end) override { take(end - kLowestAddress); }
 
   [[nodiscard]] const Program& program() const override { return *program_; }
 
@@ -112,6 +82,7 @@ class CudaExecutor : public Executor {
     marks_.clear();
     buffers_.clear();
     images_.clear();
+    usedEnd_ = kLowestAddress;
     if (program_ && program_->module().blockBytes != 0) unload();
   }
 
@@ -119,16 +90,19 @@ class CudaExecutor : public Executor {
     const Contents& contents = buffer.contents;
     const auto size = static_cast<size_t>(contents.size);
     const DevicePointer pointer =
-        own("cuMemFree_v2", cu_.get<DevicePointer>("cuMemAlloc_v2", std::max<size_t>(size, 1)));
+        widened_.empty() ? own("cuMemFree_v2",
+                               cu_.get<DevicePointer>("cuMemAlloc_v2", std::max<size_t>(size, 1)))
+                         : pool_ + (buffer.address ? *buffer.address : take(size));
     contents.isFillOnly() ? cu_("cuMemsetD8_v2", pointer, contents.fill, size)
                           : cu_("cuMemcpyHtoD_v2", pointer, contents.load().data(), size);
     buffers_[name] = {pointer, size};
-    return pointer;
+    return pointer - base();
   }
 
   uint64_t create(const std::string& name, const Image& image,
                   const ir::Variable* reference) override {
     constexpr unsigned kIsSurface = 2;
+    refuseHandle(image.handle);
     const auto [width, height, depth] = image.extent.size;
     const cuda::Array3D layout{width, image.extent.dimensions > 1 ? height : 0,
                                image.extent.dimensions > 2 ? depth : 0, texelOf(image.format),
@@ -136,9 +110,7 @@ class CudaExecutor : public Executor {
     const Array& array =
         images_[name] = {own("cuArrayDestroy", cu_.get<Handle>("cuArray3DCreate_v2", &layout)),
                          image.format, image.extent};
-    Bytes texels = image.contents.load();
-    const cuda::Copy3D upload = copyOf(array, texels);
-    cu_("cuMemcpy3D_v2", &upload);
+    write({name, true}, image.contents.load());
     if (reference != nullptr)
       cu_("cuSurfRefSetArray", cu_.get<Handle>("cuModuleGetSurfRef", module(), name.c_str()),
           array.handle, 0U);
@@ -149,6 +121,7 @@ class CudaExecutor : public Executor {
 
   uint64_t create(const std::string& name, const Texture& texture,
                   const ir::Variable* reference) override {
+    refuseHandle(texture.handle);
     cuda::Resource resource{cuda::kArrayResource};
     const cuda::Texel texel =
         texelOf(texture.viewsImage ? images_.at(texture.source).format : texture.format);
@@ -171,14 +144,16 @@ class CudaExecutor : public Executor {
   }
 
   void writeVariable(const std::string& name, const Bytes& bytes) override {
-    size_t size = 0;
-    const auto pointer =
-        cu_.get<DevicePointer>("cuModuleGetGlobal_v2", &size, module(), name.c_str());
+    const auto [pointer, size] = variable(name);
     if (bytes.size() > size)
       throw KernelError(
           fmt::format("'{}' holds {} bytes, and its value has {}", name, size, bytes.size()));
     cu_("cuMemcpyHtoD_v2", pointer, bytes.data(), bytes.size());
   }
+
+  Bytes readVariable(const std::string& name) override { return download(variable(name)); }
+
+  uint64_t addressOf(const std::string& name) override { return variable(name).first - base(); }
 
   void prepare(const std::string& kernel) override {
     if (!kernels_.contains(kernel))
@@ -187,7 +162,7 @@ class CudaExecutor : public Executor {
 
   void launch(const std::string& kernel, const LaunchShape& shape,
               const std::vector<Bytes>& arguments) override {
-    pointers_.clear();
+    pointers_.assign(widened_.empty() ? 0 : 1, &pool_);
     for (const Bytes& argument : arguments) pointers_.push_back(argument.data());
     const auto& [grid, block, sharedBytes] = shape;
     cu_("cuLaunchKernel", kernels_.at(kernel), grid[0], grid[1], grid[2], block[0], block[1],
@@ -211,17 +186,21 @@ class CudaExecutor : public Executor {
   }
 
   Bytes read(const Expectation& result) override {
-    Bytes bytes;
-    if (result.isImage) {
-      cuda::Copy3D download = copyOf(images_.at(result.name), bytes);
-      std::swap(download.from, download.to);
-      cu_("cuMemcpy3D_v2", &download);
-    } else {
-      const auto [pointer, size] = buffers_.at(result.name);
-      bytes.resize(size);
-      cu_("cuMemcpyDtoH_v2", bytes.data(), pointer, size);
-    }
-    return bytes;
+    if (!result.isImage) return download(buffers_.at(result.name));
+    const Array& array = images_.at(result.name);
+    const auto [width, height, depth] = array.extent.size;
+    Bytes texels(size_t{width} * height * depth * array.format.bytes());
+    cuda::Copy3D copy = uploadOf(array, texels);
+    std::swap(copy.from, copy.to);
+    cu_("cuMemcpy3D_v2", &copy);
+    return texels;
+  }
+
+  void write(const Expectation& which, const Bytes& bytes) override {
+    if (!which.isImage)
+      return cu_("cuMemcpyHtoD_v2", buffers_.at(which.name).first, bytes.data(), bytes.size());
+    const cuda::Copy3D copy = uploadOf(images_.at(which.name), bytes);
+    cu_("cuMemcpy3D_v2", &copy);
   }
 
  private:
@@ -231,11 +210,53 @@ class CudaExecutor : public Executor {
     Extent extent;
   };
 
-  /// From `texels`, which it gives the array's size.
-  static cuda::Copy3D copyOf(const Array& array, Bytes& texels) {
+  using Range = std::pair<DevicePointer, size_t>;
+
+  static void refuseHandle(uint32_t handle) {
+    if (handle != 0) throw KernelError("CUDA chooses its own handles, and this case asks for one");
+  }
+
+  /// What the module's pointers count from.
+  [[nodiscard]] DevicePointer base() const { return widened_.empty() ? 0 : pool_; }
+
+  /// A widened module's variables are at the top of the pool.
+  [[nodiscard]] uint64_t variablesAt() const {
+    return (poolBytes_ - std::min(poolBytes_, program_->module().blockBytes)) / kLowestAddress *
+           kLowestAddress;
+  }
+
+  /// Returns an offset in the pool.
+  uint64_t take(uint64_t size) {
+    constexpr uint64_t kTextureAlignment = 512;
+    const uint64_t start =
+        std::exchange(usedEnd_, ir::alignUp(usedEnd_ + size + 1, kTextureAlignment));
+    if (usedEnd_ > variablesAt()) throw PoolError("the pool has no room; raise --pool-size");
+    return start;
+  }
+
+  Range ownRangeOf(const std::string& name) {
+    size_t size = 0;
+    const auto pointer =
+        cu_.get<DevicePointer>("cuModuleGetGlobal_v2", &size, module(), name.c_str());
+    return {pointer, size};
+  }
+
+  Range variable(const std::string& name) {
+    const Range own = ownRangeOf(name);
+    const auto moved = moved_.find(name);
+    return moved == moved_.end() ? own : Range{moved->second, own.second};
+  }
+
+  Bytes download(const Range& range) {
+    Bytes bytes(range.second);
+    cu_("cuMemcpyDtoH_v2", bytes.data(), range.first, range.second);
+    return bytes;
+  }
+
+  static cuda::Copy3D uploadOf(const Array& array, const Bytes& texels) {
     const auto [width, height, depth] = array.extent.size;
     const size_t rowBytes = size_t{width} * array.format.bytes();
-    texels.resize(rowBytes * height * depth);
+
     return {{.type = cuda::kHostMemory,
              .host = texels.data(),
              .pitch = rowBytes,
@@ -274,22 +295,39 @@ class CudaExecutor : public Executor {
   }
 
   Handle module() {
-    if (module_ == Handle{})
-      module_ = cu_.get<Handle>("cuModuleLoadData", program_->source().text.c_str());
+    if (module_ != Handle{}) return module_;
+    module_ = cu_.get<Handle>("cuModuleLoadData",
+                              (widened_.empty() ? program_->source().text : widened_).c_str());
+    // The set-up that the head of widened text asks for.
+    for (const ir::Variable& listed : program_->module().variables) {
+      if (!listed.isInModuleBlock() ||
+          widened_.find(fmt::format("//   {} offset ", listed.name)) == std::string::npos)
+        continue;
+      const auto [pointer, size] = ownRangeOf(listed.name);
+      cu_("cuMemcpyDtoD_v2", moved_[listed.name] = pool_ + variablesAt() + listed.offset, pointer,
+          size);
+    }
     return module_;
   }
 
   void unload() {
     if (module_ != Handle{}) cu_.attempt("cuModuleUnload", std::exchange(module_, {}));
     kernels_.clear();
+    moved_.clear();
   }
 
-  Driver cu_;
+  CudaLibrary cu_;
   std::string name_;
   std::optional<Program> program_;
+  /// The text that runs in place of a 32-bit module, on one pool. Empty for a 64-bit module.
+  std::string widened_;
+  uint64_t poolBytes_;
+  DevicePointer pool_ = 0;
+  uint64_t usedEnd_ = kLowestAddress;
+  std::map<std::string, DevicePointer> moved_;
   Handle module_{};
   std::map<std::string, Handle> kernels_;
-  std::map<std::string, std::pair<DevicePointer, size_t>> buffers_;
+  std::map<std::string, Range> buffers_;
   std::map<std::string, Array> images_;
   std::vector<Handle> marks_;
   std::vector<std::pair<const char*, uint64_t>> releases_;
@@ -298,6 +336,8 @@ class CudaExecutor : public Executor {
 
 }  // namespace
 
-std::unique_ptr<Executor> makeCudaExecutor() { return std::make_unique<CudaExecutor>(); }
+std::unique_ptr<Executor> makeCudaExecutor(uint64_t poolBytes) {
+  return std::make_unique<CudaExecutor>(poolBytes);
+}
 
 }  // namespace ptxvk::runtime::suite

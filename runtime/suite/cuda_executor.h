@@ -4,8 +4,9 @@
 
 namespace ptxvk::runtime::suite {
 
-/// Runs 64-bit PTX as it is on NVIDIA's first GPU. The driver is opened now, and never linked.
+/// Runs PTX on NVIDIA's first GPU: 64-bit as it is, and 32-bit widened onto a pool. The driver is
+/// opened now, and never linked.
 /// Throws `InputError` if there is none.
-std::unique_ptr<Executor> makeCudaExecutor();
+std::unique_ptr<Executor> makeCudaExecutor(uint64_t poolBytes);
 
 }  // namespace ptxvk::runtime::suite

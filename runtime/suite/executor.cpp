@@ -6,7 +6,7 @@
 namespace ptxvk::runtime::suite {
 
 std::unique_ptr<Executor> makeExecutor(const Options& options) {
-  if (options.device == kCudaDevice) return makeCudaExecutor();
+  if (options.device == kCudaDevice) return makeCudaExecutor(options.poolBytes);
   return std::make_unique<VulkanExecutor>(options);
 }
 

@@ -8,6 +8,9 @@
 
 namespace ptxvk::runtime::suite {
 
+/// The pool starts with a page that no buffer is in.
+inline constexpr uint64_t kLowestAddress = 65536;
+
 /// What running a case asks of a device. Resources go by their names in the case. Any call may
 /// throw `std::runtime_error`.
 class Executor {
@@ -23,6 +26,9 @@ class Executor {
   /// variables their initial values.
   virtual void clear() = 0;
 
+  /// Keeps the 32-bit addresses below `end` for the buffers that ask for theirs. It comes before
+  /// them.
+  virtual void reserve(uint64_t /*end*/) {}
   /// These return what a kernel knows it by: a pointer, a surface handle and a texture handle. An
   /// image or texture is also bound to the module's `reference`, unless that is null.
   virtual uint64_t create(const std::string& name, const Buffer& buffer) = 0;
@@ -31,9 +37,14 @@ class Executor {
   virtual uint64_t create(const std::string& name, const Texture& texture,
                           const ir::Variable* reference) = 0;
   virtual void writeVariable(const std::string& name, const Bytes& bytes) = 0;
+  virtual Bytes readVariable(const std::string& name) = 0;
+  /// As a generic pointer of the module.
+  virtual uint64_t addressOf(const std::string& variable) = 0;
 
   /// Compiles a kernel, and checks that its references are bound.
   virtual void prepare(const std::string& kernel) = 0;
+  /// The GLSL of a prepared kernel, if the device runs any.
+  virtual std::string shaderOf(const std::string& /*kernel*/) { return ""; }
   /// Each argument is as large as its parameter.
   virtual void launch(const std::string& kernel, const LaunchShape& shape,
                       const std::vector<Bytes>& arguments) = 0;
@@ -42,7 +53,9 @@ class Executor {
   /// Waits. Returns the seconds at each mark since the last call, from any start.
   virtual std::vector<double> finish() = 0;
 
+  /// A whole buffer or image.
   virtual Bytes read(const Expectation& result) = 0;
+  virtual void write(const Expectation& which, const Bytes& bytes) = 0;
 };
 
 /// For the device that the options name.

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "runtime/options.h"
 #include "runtime/suite/suite.h"
+#include "translator/diagnostic.h"
 
 namespace ptxvk::runtime::suite {
 
+class CaseRun;
 class Executor;
 
 /// What a case left in each buffer or image that it expects, or why it could not run.
@@ -24,11 +27,17 @@ class Runner {
  public:
   explicit Runner(const Options& options);
   explicit Runner(std::unique_ptr<Executor> executor);
+  Runner(Runner&& other) noexcept;
   ~Runner();
 
   [[nodiscard]] std::string deviceName() const;
 
   Outcome run(const Case& testCase, Timing timing = Timing::Off);
+
+  /// Sets a case up for `work`, with `module` in place of its own if that is given. Returns what
+  /// either threw, or an empty string.
+  std::string with(const Case& testCase, const std::function<void(CaseRun&)>& work,
+                   const SourceFile* module = nullptr);
 
  private:
   void load(const Case& testCase);

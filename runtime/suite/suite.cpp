@@ -2,297 +2,50 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <charconv>
-#include <cstring>
+#include <functional>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "runtime/error.h"
-#include "runtime/suite/node.h"
+#include "runtime/suite/case_reader.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
 
-using ir::Type;
-
 constexpr uint64_t kFormat = 1;
-constexpr uint64_t kLargestResource = UINT32_MAX;
 constexpr int kDeepestJson = 64;
-constexpr size_t kLongestName = 200;
 
-const std::vector<std::string_view> kTypeNames{"u8",  "s8",  "u16", "s16",  "u32", "s32",
-                                               "u64", "s64", "f16", "bf16", "f32", "f64"};
-
-Type typeOf(const Node& node) { return *ir::typeNamed(kTypeNames[node.choice(kTypeNames)]); }
-
-uint64_t integerOr(const Node& object, const std::string& key, uint64_t fallback, uint64_t most) {
-  const std::optional<Node> node = object.find(key);
-  return node ? node->integer(0, most) : fallback;
-}
-
-/// One to three positive numbers.
-Extent extentOf(const Node& node) {
-  const std::vector<Node> items = node.items();
-  if (items.empty() || items.size() > 3) node.fail("must have one to three numbers");
-  Extent extent{.dimensions = static_cast<uint32_t>(items.size())};
-  for (size_t i = 0; i < items.size(); ++i)
-    extent.size[i] = static_cast<uint32_t>(items[i].integer(1, UINT32_MAX));
-  return extent;
-}
-
-TexelFormat formatOf(const Node& object, Type type) {
-  const auto channels = static_cast<uint32_t>(integerOr(object, "channels", 1, UINT32_MAX));
-  if (channels != 1 && channels != 2 && channels != 4) object["channels"].fail("must be 1, 2 or 4");
-  if (ir::widthOf(type) == 64 || type == Type::BF16)
-    object.fail(fmt::format("texels cannot be {}", ir::nameOf(type)));
-  return {type, channels};
-}
-
-Bytes fromHexadecimal(const Node& node) {
-  const std::string text = node.text();
-  Bytes bytes(text.size() / 2);
-  bool isValid = text.size() % 2 == 0;
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    const char* digits = &text[2 * i];
-    isValid &= std::from_chars(digits, digits + 2, bytes[i], 16).ptr == digits + 2;
-  }
-  if (!isValid) node.fail("must be pairs of hexadecimal digits");
-  return bytes;
-}
-
-class CaseReader {
- public:
-  CaseReader(std::filesystem::path folder, References references)
-      : folder_(std::move(folder)), references_(references) {}
-
-  Case read(const Node& node, std::string name) {
-    node.expectKeys(
-        {"name", "module", "buffers", "images", "textures", "globals", "launches", "expect"});
-    case_.name = std::move(name);
-    case_.module = fileOf(node["module"], 0, 0);
-    const auto each = [&](const std::string& key, auto& map, auto reader) {
-      const std::optional<Node> section = node.find(key);
-      if (!section) return;
-      for (const auto& [member, value] : section->members())
-        map.emplace(member, (this->*reader)(value));
-    };
-    each("buffers", case_.buffers, &CaseReader::buffer);
-    each("images", case_.images, &CaseReader::image);
-    each("textures", case_.textures, &CaseReader::texture);
-    each("globals", case_.globals, &CaseReader::value);
-    for (const Node& item : node["launches"].items()) case_.launches.push_back(launch(item));
-    for (const Node& item : node["expect"].items()) case_.expectations.push_back(expectation(item));
-    if (references_ == References::Required && case_.expectations.empty())
-      node["expect"].fail("is empty, so there is nothing to compare");
-    return std::move(case_);
-  }
-
- private:
-  [[nodiscard]] std::filesystem::path fileOf(const Node& node, uint64_t offset,
-                                             uint64_t size) const {
-    std::filesystem::path path = folder_ / node.text();
-    try {
-      requireRange(path, offset, size);
-    } catch (const InputError& error) {
-      node.fail(error.what());
-    }
-    return path;
-  }
-
-  template <typename Map>
-  static std::string nameIn(const Map& map, const Node& node) {
-    if (!map.contains(node.text()))
-      node.fail(fmt::format("{:?} is not defined in this case", node.text()));
-    return node.text();
-  }
-
-  [[nodiscard]] Contents contents(const Node& node, Type type, uint64_t size) const {
-    const std::optional<Node> file = node.find("file");
-    const std::optional<Node> values = node.find("values");
-    if (int{file.has_value()} + int{values.has_value()} + int{node.find("fill").has_value()} > 1) {
-      node.fail(R"(may have only one of "file", "values" and "fill")");
-    }
-    Contents result{.size = size,
-                    .offset = integerOr(node, "offset", 0, UINT64_MAX),
-                    .fill = static_cast<uint8_t>(integerOr(node, "fill", 0, UINT8_MAX))};
-    if (file) result.file = fileOf(*file, result.offset, size);
-    if (values) {
-      for (const Node& item : values->items()) item.appendAs(type, result.first);
-      if (result.first.size() > size)
-        values->fail(fmt::format("has more than {} elements", size / ir::sizeOf(type)));
-    }
-    return result;
-  }
-
-  Buffer buffer(const Node& node) {
-    node.expectKeys({"type", "count", "file", "offset", "values", "fill"});
-    const Type type = typeOf(node["type"]);
-    const uint64_t count = node.find("values") && !node.find("count")
-                               ? node["values"].items().size()
-                               : node["count"].integer(0, kLargestResource / ir::sizeOf(type));
-    return {type, contents(node, type, count * ir::sizeOf(type))};
-  }
-
-  Image image(const Node& node) {
-    node.expectKeys({"type", "channels", "size", "file", "offset", "values", "fill"});
-    const TexelFormat format = formatOf(node, typeOf(node["type"]));
-    const Extent extent = extentOf(node["size"]);
-    uint64_t size = format.bytes();
-    for (const uint32_t length : extent.size) {
-      size *= length;
-      if (size > kLargestResource) node["size"].fail("gives an image of 4 GiB or more");
-    }
-    return {format, extent, contents(node, format.type, size)};
-  }
-
-  static Sampling sampling(const Node& node) {
-    constexpr AddressMode kModes[] = {AddressMode::Clamp, AddressMode::Wrap, AddressMode::Mirror,
-                                      AddressMode::Border};
-    Sampling result;
-    if (auto filter = node.find("filter"))
-      result.filtersLinearly = filter->choice({"point", "linear"}) == 1;
-    if (auto mode = node.find("address"))
-      result.addressModes.fill(kModes[mode->choice({"clamp", "wrap", "mirror", "border"})]);
-    if (auto normalized = node.find("normalized"))
-      result.hasNormalizedCoordinates = normalized->flag();
-    if (auto read = node.find("read"))
-      result.readsNormalized = read->choice({"element", "normalized"}) == 1;
-    return result;
-  }
-
-  Texture texture(const Node& node) {
-    node.expectKeys({"image", "buffer", "offset", "channels", "size", "pitch", "filter", "address",
-                     "normalized", "read"});
-    if (namesImage(node)) return {nameIn(case_.images, node["image"]), true, sampling(node)};
-
-    Texture result{nameIn(case_.buffers, node["buffer"]), false, sampling(node)};
-    const Buffer& viewed = case_.buffers.at(result.source);
-    result.offset = integerOr(node, "offset", 0, viewed.contents.size);
-    result.format = formatOf(node, viewed.type);
-    result.extent.size[0] =
-        static_cast<uint32_t>((viewed.contents.size - result.offset) / result.format.bytes());
-    if (node.find("pitch") || node.find("size")) {
-      result.pitch = static_cast<uint32_t>(node["pitch"].integer(1, UINT32_MAX));
-      result.extent = extentOf(node["size"]);
-      if (result.extent.dimensions != 2) node["size"].fail("must be a width and a height");
-    }
-    return result;
-  }
-
-  static bool namesImage(const Node& node) {
-    if (node.find("image").has_value() == node.find("buffer").has_value())
-      node.fail(R"(needs one of "buffer" and "image")");
-    return node.find("image").has_value();
-  }
-
-  Value value(const Node& node) {
-    Value result;
-    if (node.isList()) {
-      result.kind = Value::Kind::Struct;
-      for (const Node& item : node.items()) result.members.push_back(value(item));
-      return result;
-    }
-    if (const auto name = node.find("buffer")) {
-      node.expectKeys({"buffer", "offset"});
-      result = {.kind = Value::Kind::Buffer, .name = nameIn(case_.buffers, *name)};
-      if (const auto offset = node.find("offset")) {
-        Bytes bytes;
-        offset->appendAs(Type::S64, bytes);
-        std::memcpy(&result.offset, bytes.data(), bytes.size());
-      }
-      return result;
-    }
-    auto members = node.members();
-    std::erase_if(members, [](const auto& member) { return member.first == "note"; });
-    const std::string key = members.size() == 1 ? members[0].first : "";
-    if (key == "texture")
-      return {.kind = Value::Kind::Texture, .name = nameIn(case_.textures, node[key])};
-    if (key == "surface")
-      return {.kind = Value::Kind::Surface, .name = nameIn(case_.images, node[key])};
-    if (key == "bytes") return {.bytes = fromHexadecimal(node[key])};
-    if (std::ranges::count(kTypeNames, key) == 0 || key.ends_with("f16")) {
-      node.fail(
-          R"(must be a value such as {"u32": 5}, {"buffer": "name"}, {"texture": "name"} or {"bytes": "00ff"})");
-    }
-    node[key].appendAs(*ir::typeNamed(key), result.bytes);
-    result.alignment = static_cast<uint32_t>(result.bytes.size());
-    return result;
-  }
-
-  Launch launch(const Node& node) {
-    node.expectKeys({"kernel", "grid", "block", "shared", "args", "timed"});
-    Launch result{node["kernel"].text(),
-                  {extentOf(node["grid"]).size, extentOf(node["block"]).size,
-                   static_cast<uint32_t>(integerOr(node, "shared", 0, UINT32_MAX))}};
-    if (const auto timed = node.find("timed")) result.isTimed = timed->flag();
-    if (const auto arguments = node.find("args")) {
-      for (const Node& item : arguments->items()) result.arguments.push_back(value(item));
-    }
-    return result;
-  }
-
-  Expectation expectation(const Node& node) {
-    node.expectKeys({"buffer", "image", "file", "offset", "values", "fill", "ulp", "abs", "rel"});
-    Expectation result{.isImage = namesImage(node)};
-    result.name = result.isImage ? nameIn(case_.images, node["image"])
-                                 : nameIn(case_.buffers, node["buffer"]);
-    // The name becomes that of a file.
-    if (result.name.size() > kLongestName ||
-        result.name.find_first_of(std::string_view("/\\:\0", 4)) != std::string::npos) {
-      node.fail(fmt::format("{:?} cannot name a result file", result.name));
-    }
-    for (const Expectation& other : case_.expectations) {
-      if (other.name == result.name && other.isImage != result.isImage)
-        node.fail("a buffer and an image share this name");
-    }
-    result.type = result.isImage ? case_.images.at(result.name).format.type
-                                 : case_.buffers.at(result.name).type;
-    if (const auto ulp = node.find("ulp")) result.tolerance.ulp = ulp->integer(0, UINT64_MAX);
-    if (const auto absolute = node.find("abs")) result.tolerance.absolute = absolute->number();
-    if (const auto relative = node.find("rel")) result.tolerance.relative = relative->number();
-    const bool isGiven = node.find("file") || node.find("values") || node.find("fill");
-    if (references_ == References::Ignored || (references_ == References::IfPresent && !isGiven))
-      return result;
-    if (!isGiven) node.fail(R"(needs "file" or "values" to compare with)");
-    const Contents& own = result.isImage ? case_.images.at(result.name).contents
-                                         : case_.buffers.at(result.name).contents;
-    result.reference = contents(node, result.type, own.size);
-    return result;
-  }
-
-  const std::filesystem::path folder_;
-  const References references_;
-  Case case_;
-};
-
-nlohmann::json parseJson(const std::filesystem::path& path) {
+nlohmann::json parseJson(std::string_view text, const std::string& place) {
   const auto limitDepth = [&](int depth, auto, const auto&) {
     if (depth > kDeepestJson)
-      throw InputError(fmt::format("{} nests more than {} deep", path.string(), kDeepestJson));
+      throw InputError(fmt::format("{} nests more than {} deep", place, kDeepestJson));
     return true;
   };
-  const std::string text = readUtf8(path);
   try {
     return nlohmann::json::parse(text, limitDepth);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
-    throw InputError(fmt::format("{} is not a JSON suite: {}", path.string(),
-                                 message.substr(message.find("] ") + 2)));
+    throw InputError(
+        fmt::format("{} is not a JSON suite: {}", place, message.substr(message.find("] ") + 2)));
   }
 }
 
-std::string caseName(const Node& node) {
-  constexpr std::string_view kAllowed =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-";
-  std::string name = node.text();
-  if (name.find_first_not_of('.') == std::string::npos ||
-      name.find_first_not_of(kAllowed) != std::string::npos || name.size() > kLongestName) {
-    node.fail(fmt::format(
-        "{:?} must be up to {} letters, digits, '.', '_', '+' and '-', and not only dots", name,
-        kLongestName));
+/// A log has one case on each line. Its writer may have been stopped in the middle of the last.
+void readLog(const std::filesystem::path& log, std::vector<std::string>& warnings,
+             const std::function<void(const Node&)>& add) {
+  const std::string text = readUtf8(log);
+  size_t number = 1;
+  for (size_t start = 0, end = 0; start < text.size(); start = end + 1, ++number) {
+    end = std::min(text.find('\n', start), text.size());
+    const std::string_view line(&text[start], end - start);
+    const std::string place = fmt::format("{}:{}", log.string(), number);
+    if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    if (end == text.size() && !nlohmann::json::accept(line)) {
+      warnings.push_back(place + ": the last case is cut short, and is left out");
+    } else {
+      add({parseJson(line, place), place, warnings});
+    }
   }
-  return name;
 }
 
 }  // namespace
@@ -304,21 +57,33 @@ Bytes Contents::load() const {
   return bytes;
 }
 
+std::vector<uint64_t> Case::shapeOf(const Expectation& result, uint64_t bytes) const {
+  if (!result.isImage) return {bytes / ir::sizeOf(result.type)};
+  const Image& image = images.at(result.name);
+  std::vector<uint64_t> shape(image.extent.size.rend() - image.extent.dimensions,
+                              image.extent.size.rend());
+  if (image.format.channels > 1) shape.push_back(image.format.channels);
+  return shape;
+}
+
 Suite readSuite(const std::filesystem::path& path, References references) {
   Suite suite;
-  const nlohmann::json json = parseJson(path);
+  const nlohmann::json json = parseJson(readUtf8(path), path.string());
   const Node root(json, path.string(), suite.warnings);
   if (const uint64_t format = root["format"].integer(0, UINT64_MAX); format != kFormat) {
     root.fail(fmt::format("format {} is unknown; this version of ptxvk reads format {}", format,
                           kFormat));
   }
-  root.expectKeys({"format", "cases"});
+  root.expectKeys({"format", "cases", "log"});
   std::set<std::string> names;
-  for (const Node& item : root["cases"].items()) {
-    const std::string name = caseName(item["name"]);
+  const auto add = [&](const Node& item) {
+    const std::string& name = suite.cases.emplace_back(readCase(item, path, references)).name;
     if (!names.insert(name).second) item["name"].fail(fmt::format("\"{}\" is used twice", name));
-    const Node named = item.called(fmt::format("{}: case \"{}\"", path.string(), name));
-    suite.cases.push_back(CaseReader(path.parent_path(), references).read(named, name));
+  };
+  for (const Node& item : root["cases"].items()) add(item);
+  if (const std::optional<Node> log = root.find("log")) {
+    suite.hasLog = true;
+    readLog(path.parent_path() / log->text(), suite.warnings, add);
   }
   return suite;
 }

@@ -25,12 +25,16 @@ struct Contents {
 struct Buffer {
   ir::Type type;
   Contents contents;
+  /// Where the pointers in a captured case take it to be.
+  std::optional<uint64_t> address{};
 };
 
 struct Image {
   TexelFormat format;
   Extent extent;
   Contents contents;
+  /// The handle that it must have, or 0 for any.
+  uint32_t handle = 0;
 };
 
 struct Texture {
@@ -42,6 +46,8 @@ struct Texture {
   TexelFormat format{};
   Extent extent{};
   uint32_t pitch = 0;
+  /// The handle that it must have, or 0 for any.
+  uint32_t handle = 0;
 };
 
 /// An argument, or the value of a variable.
@@ -70,9 +76,11 @@ struct Tolerance {
   std::optional<double> relative;
 };
 
+/// Of a buffer, an image or one of the module's variables.
 struct Expectation {
   std::string name;
   bool isImage = false;
+  bool isVariable = false;
   ir::Type type = ir::Type::None;
   std::optional<Contents> reference;
   Tolerance tolerance;
@@ -87,15 +95,26 @@ struct Case {
   std::map<std::string, Value> globals;
   std::vector<Launch> launches;
   std::vector<Expectation> expectations;
+
+  /// Of a result, as NumPy would have it: slices, rows, texels and channels for an image.
+  [[nodiscard]] std::vector<uint64_t> shapeOf(const Expectation& result, uint64_t bytes) const;
 };
 
 struct Suite {
   std::vector<Case> cases;
+  /// Some of its cases are in a log, as those of a capture are.
+  bool hasLog = false;
   /// One for each key that was not understood.
   std::vector<std::string> warnings;
 };
 
-enum class References : uint8_t { Required, IfPresent, Ignored };
+enum class References : uint8_t {
+  Required,
+  IfPresent,
+  /// As that, but their files need not exist yet.
+  Planned,
+  Ignored,
+};
 
 /// Reads and checks a whole suite. Throws `InputError` with the place and the cause.
 Suite readSuite(const std::filesystem::path& path, References references);

@@ -29,25 +29,41 @@ void VulkanExecutor::clear() {
   textures_.clear();
   images_.clear();
   buffers_.clear();
+  allocations_.clear();
   bound_.clear();
+  context_.dropScratch();
+  // This gives the handles back.
+  context_.queue().progress();
   if (module_ != nullptr) module_->resetVariables();
+}
+
+void VulkanExecutor::reserve(uint64_t end) {
+  if (allocations_.emplace_back(context_.pool(), end - kLowestAddress).pointer(32) !=
+      kLowestAddress)
+    throw PoolError("the start of the pool is taken");
 }
 
 uint64_t VulkanExecutor::create(const std::string& name, const Buffer& buffer) {
   const Contents& contents = buffer.contents;
-  Allocation& memory = buffers_.try_emplace(name, context_.pool(), contents.size).first->second;
+  const Range range =
+      buffer.address && module_->addressSize() == 32
+          ? Range{allocations_.front(), *buffer.address - kLowestAddress, contents.size}
+          : Range{allocations_.emplace_back(context_.pool(), contents.size), 0, contents.size};
+  buffers_.emplace(name, range);
   if (contents.isFillOnly()) {
-    context_.queue().fill(memory.region(), contents.size, contents.fill * 0x01010101U);
+    context_.queue().fill(range.memory.region() + range.offset, contents.size,
+                          contents.fill * 0x01010101U);
   } else {
-    memory.write(0, contents.load());
+    write({name}, contents.load());
   }
-  return memory.pointer(module_->addressSize());
+  return range.memory.pointer(module_->addressSize()) + range.offset;
 }
 
 uint64_t VulkanExecutor::create(const std::string& name, const Image& image,
                                 const ir::Variable* reference) {
   const runtime::Image& created =
-      images_.try_emplace(name, context_.images(), image.format, image.extent).first->second;
+      images_.try_emplace(name, context_.images(), image.format, image.extent, image.handle)
+          .first->second;
   created.write(image.contents.load());
   return bind(created, reference);
 }
@@ -55,26 +71,33 @@ uint64_t VulkanExecutor::create(const std::string& name, const Image& image,
 uint64_t VulkanExecutor::create(const std::string& name, const Texture& texture,
                                 const ir::Variable* reference) {
   if (texture.viewsImage) {
-    textures_.try_emplace(name, context_.images(), images_.at(texture.source), texture.sampling);
+    textures_.try_emplace(name, context_.images(), images_.at(texture.source), texture.sampling,
+                          texture.handle);
   } else {
-    const LinearTexels texels{buffers_.at(texture.source), texture.offset, texture.format,
+    const Range& viewed = buffers_.at(texture.source);
+    const LinearTexels texels{viewed.memory, viewed.offset + texture.offset, texture.format,
                               texture.extent, texture.pitch};
-    textures_.try_emplace(name, context_.images(), texels, texture.sampling);
+    textures_.try_emplace(name, context_.images(), texels, texture.sampling, texture.handle);
   }
   return bind(textures_.at(name), reference);
 }
 
 uint64_t VulkanExecutor::bind(const HandleOwner& resource, const ir::Variable* reference) {
   const uint64_t handle = resource.handle();
-  if (reference != nullptr) {
-    module_->writeVariable(reference->name, bytesOf(std::span(&handle, 1)));
-    bound_.insert(reference->name);
-  }
+  const std::span<const uint8_t> bytes = bytesOf(std::span(&handle, 1));
+  if (reference != nullptr) writeVariable(reference->name, {bytes.begin(), bytes.end()});
   return handle;
 }
 
 void VulkanExecutor::writeVariable(const std::string& name, const Bytes& bytes) {
   module_->writeVariable(name, bytes);
+  bound_.insert(name);
+}
+
+Bytes VulkanExecutor::readVariable(const std::string& name) { return module_->readVariable(name); }
+
+uint64_t VulkanExecutor::addressOf(const std::string& variable) {
+  return module_->variables().pointer(module_->addressSize()) + module_->variable(variable).offset;
 }
 
 void VulkanExecutor::prepare(const std::string& kernel) {
@@ -117,7 +140,17 @@ std::vector<double> VulkanExecutor::finish() {
 }
 
 Bytes VulkanExecutor::read(const Expectation& result) {
-  return result.isImage ? images_.at(result.name).read() : buffers_.at(result.name).read();
+  if (result.isImage) return images_.at(result.name).read();
+  const auto& [memory, offset, size] = buffers_.at(result.name);
+  Bytes bytes(size);
+  context_.queue().read(memory.region() + offset, bytes);
+  return bytes;
+}
+
+void VulkanExecutor::write(const Expectation& which, const Bytes& bytes) {
+  if (which.isImage) return images_.at(which.name).write(bytes);
+  const Range& range = buffers_.at(which.name);
+  range.memory.write(range.offset, bytes);
 }
 
 }  // namespace ptxvk::runtime::suite

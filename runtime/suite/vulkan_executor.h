@@ -20,18 +20,25 @@ class VulkanExecutor : public Executor {
   void load(Program program) override;
   [[nodiscard]] const Program& program() const override { return module_->program(); }
   void clear() override;
+  void reserve(uint64_t end) override;
   uint64_t create(const std::string& name, const Buffer& buffer) override;
   uint64_t create(const std::string& name, const Image& image,
                   const ir::Variable* reference) override;
   uint64_t create(const std::string& name, const Texture& texture,
                   const ir::Variable* reference) override;
   void writeVariable(const std::string& name, const Bytes& bytes) override;
+  Bytes readVariable(const std::string& name) override;
+  uint64_t addressOf(const std::string& variable) override;
   void prepare(const std::string& kernel) override;
+  std::string shaderOf(const std::string& kernel) override {
+    return module_->kernel(kernel).glsl();
+  }
   void launch(const std::string& kernel, const LaunchShape& shape,
               const std::vector<Bytes>& arguments) override;
   void markTime() override;
   std::vector<double> finish() override;
   Bytes read(const Expectation& result) override;
+  void write(const Expectation& which, const Bytes& bytes) override;
 
  protected:
   Context& context() { return context_; }
@@ -39,11 +46,19 @@ class VulkanExecutor : public Executor {
   const Bytes& layOut(const std::string& kernel, const std::vector<Bytes>& arguments);
 
  private:
+  struct Range {
+    Allocation& memory;
+    uint64_t offset;
+    uint64_t size;
+  };
+
   uint64_t bind(const HandleOwner& resource, const ir::Variable* reference);
 
   Context context_;
   std::unique_ptr<Module> module_;
-  std::map<std::string, Allocation> buffers_;
+  /// The first is what `reserve` took, if it was called.
+  std::deque<Allocation> allocations_;
+  std::map<std::string, Range> buffers_;
   std::map<std::string, runtime::Image> images_;
   std::map<std::string, runtime::Texture> textures_;
   std::set<std::string> bound_;

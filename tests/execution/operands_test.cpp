@@ -201,6 +201,11 @@ void expectAgreement(const std::string& body, const std::vector<Trial>& trials, 
   }
 }
 
+TEST(AbsoluteValue, OfWideLiteralsIsPositive) {
+  EXPECT_EQ(run({"abs.s64 %d0, -5; cvt.u32.u64 %r0, %d0;"}), Words{5});
+  EXPECT_EQ(run({"mov.u32 %r1, 2; mov.u32 %r2, 9; vabsdiff.u32.u32.u32 %r0, %r1, %r2;"}), Words{7});
+}
+
 class Literals : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Families, Literals,

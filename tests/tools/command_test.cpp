@@ -89,8 +89,9 @@ TEST_F(Command, CompareHonoursEachToleranceAndNoMore) {
              addCase("bad-sign", R"("values": [-2], "ulp": 9, "rel": 1)"));
   fs::rename(folder / "suite.json", folder / "a<b>.json");
   EXPECT_EQ(ptxvk("compare 'a<b>.json' --junit r.xml --report r.html"), 1);
-  EXPECT_THAT(out, HasSubstr("bad-bit: x: 1 of 1 elements differ; [0] is 2 (0x40000000), expected "
-                             "2.0000002 (0x40000001)"));
+  EXPECT_THAT(out,
+              HasSubstr("bad-bit: k: x: 1 of 1 elements differ; [0] is 2 (0x40000000), expected "
+                        "2.0000002 (0x40000001)"));
   EXPECT_THAT(out, HasSubstr("4 passed, 2 failed"));
   EXPECT_THAT(read("r.xml"), HasSubstr(R"(tests="6" failures="2")"));
   EXPECT_THAT(read("r.html"), Not(HasSubstr("<b>")));

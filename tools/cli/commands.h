@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/options.h"
+#include "runtime/suite/suite.h"
 
 // Each command returns its exit status, and throws for what makes that 2.
 namespace ptxvk::cli {
@@ -44,6 +45,9 @@ struct CompareArguments {
   std::string against;
   std::string report;
   std::string junit;
+  /// If any is set, these replace the suite's.
+  runtime::suite::Tolerance tolerance;
+  bool traces = false;
 };
 
 int translate(const TranslateArguments& arguments);
@@ -52,13 +56,23 @@ int inspect(const TranslateArguments& arguments, const std::optional<std::string
             bool json);
 int extract(const std::vector<std::string>& inputs, const std::filesystem::path& output);
 int widen(const WidenArguments& arguments);
-int run(const SuiteArguments& arguments, const std::filesystem::path& output);
-int compare(const SuiteArguments& arguments, const CompareArguments& comparison);
+int init(const std::string& input, const std::vector<std::string>& kernels,
+         const std::filesystem::path& output);
+int run(const SuiteArguments& arguments, const std::filesystem::path& output, bool asNpy);
+int record(const SuiteArguments& arguments, bool overwrites);
+int compare(const SuiteArguments& arguments, const CompareArguments& choices);
 int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs);
 int devices(bool json);
 int doctor(const std::optional<Target>& profile);
+
+struct CaptureArguments {
+  std::string folder;
+  std::string kernel;
+  std::string launches;
+};
+
 /// Returns only by throwing, since the program replaces this process.
-int exec(std::vector<std::string> command);
+int exec(std::vector<std::string> command, const CaptureArguments& capture);
 int showCache(bool json);
 int clearCache();
 /// Translates for a device, as a program that runs on it would.

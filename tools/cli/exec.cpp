@@ -3,8 +3,10 @@
 
 #include <cstring>
 
+#include "runtime/capture_settings.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
+#include "runtime/suite/capture.h"
 #include "tools/cli/commands.h"
 
 namespace ptxvk::cli {
@@ -23,9 +25,19 @@ std::string libraryFolder() {
   return folder;
 }
 
+void askForCapture(const CaptureArguments& capture) {
+  using runtime::CaptureSettings;
+  // The program may change its working folder.
+  setenv(CaptureSettings::kFolderVariable, std::filesystem::absolute(capture.folder).c_str(), 1);
+  setenv(CaptureSettings::kKernelVariable, capture.kernel.c_str(), 1);
+  setenv(CaptureSettings::kLaunchesVariable, capture.launches.c_str(), 1);
+  runtime::suite::Capture::requireUnused(CaptureSettings::fromEnvironment().folder);
+}
+
 }  // namespace
 
-int exec(std::vector<std::string> command) {
+int exec(std::vector<std::string> command, const CaptureArguments& capture) {
+  if (!capture.folder.empty()) askForCapture(capture);
   const std::string others = runtime::inEnvironment("LD_LIBRARY_PATH");
   setenv("LD_LIBRARY_PATH", (libraryFolder() + (others.empty() ? "" : ":") + others).c_str(), 1);
   std::vector<char*> arguments(command.size() + 1);

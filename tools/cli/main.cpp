@@ -46,8 +46,9 @@ void addCacheOption(CLI::App& command, bool& usesCache) {
 void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   runtime::Options& options = arguments.options;
   command.add_option("suite", arguments.suite, "A suite's JSON file")->required();
-  command.add_option("--device", options.device,
-                     "An index or part of a name; by default the best one");
+  command.add_option(
+      "--device", options.device,
+      "An index, part of a name, 'reference' or 'cuda'; by default the best Vulkan device");
   addTargetOption(command, options.profile, "Use only the features that this target has");
   addTranslationOptions(command, options.translation);
   command.add_option("--filter", arguments.filter, "Only the cases whose names contain this text");
@@ -145,7 +146,31 @@ void addRun(CLI::App& app, int& status) {
   addSuiteOptions(command, *arguments);
   const CLI::Option* out =
       command.add_option("-o,--out", "The folder for DIR/<case>/<buffer>.bin")->required();
-  command.callback([=, &status] { status = run(*arguments, out->as<std::string>()); });
+  const CLI::Option* npy = command.add_flag("--npy", "Write NumPy's .npy files instead");
+  command.callback(
+      [=, &status] { status = run(*arguments, out->as<std::string>(), !npy->empty()); });
+}
+
+void addInit(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("init", "Write a starter suite from kernels' signatures");
+  const auto arguments = std::make_shared<TranslateArguments>();
+  const CLI::Option* input =
+      command.add_option("input", "PTX, or a binary that holds some")->required();
+  command.add_option("--kernel", arguments->kernels, "Only this kernel; may be repeated")
+      ->allow_extra_args(false);
+  command.add_option("-o,--out", arguments->output, "The suite's JSON file")->required();
+  command.callback([=, &status] {
+    status = init(input->as<std::string>(), arguments->kernels, arguments->output);
+  });
+}
+
+void addRecord(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("record", "Run a suite and store its results as references");
+  const auto arguments = std::make_shared<SuiteArguments>();
+  addSuiteOptions(command, *arguments);
+  const CLI::Option* force = command.add_flag("--force", "Replace references that differ");
+  command.callback([=, &status] { status = record(*arguments, !force->empty()); });
 }
 
 void addCompare(CLI::App& app, int& status) {
@@ -154,7 +179,20 @@ void addCompare(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<SuiteArguments>();
   const auto comparison = std::make_shared<CompareArguments>();
   addSuiteOptions(command, *arguments);
-  command.add_option("--against", comparison->against, "Compare with this device instead");
+  command.add_option("--against", comparison->against,
+                     "Compare with this device instead, launch by launch");
+  command.add_flag("--trace", comparison->traces,
+                   "Find the first instruction that differs; by default against the reference");
+  command
+      .add_option("--ulp", comparison->tolerance.ulp,
+                  "Allow floats so many steps, instead of the suite's tolerances")
+      ->check(CLI::NonNegativeNumber);
+  command.add_option("--abs", comparison->tolerance.absolute, "The same, as a difference")
+      ->check(CLI::NonNegativeNumber);
+  command
+      .add_option("--rel", comparison->tolerance.relative,
+                  "The same, as a share of the expected value")
+      ->check(CLI::NonNegativeNumber);
   command.add_option("--report", comparison->report, "Also write an HTML page");
   command.add_option("--junit", comparison->junit, "Also write JUnit XML");
   command.callback([=, &status] { status = compare(*arguments, *comparison); });
@@ -215,28 +253,50 @@ void addCache(CLI::App& app, int& status) {
   warm.callback([=, &status] { status = warmCache(*arguments, device->as<std::string>()); });
 }
 
-/// For its help and its usage errors. `dispatch` runs it.
-void addExec(CLI::App& app, int&) {
+void addExec(CLI::App& app, int& status, const std::vector<std::string>& program) {
   CLI::App& command = *app.add_subcommand("exec", "Run an unchanged CUDA program on Vulkan");
-  command.add_option("program", "The program and its arguments, after --")->required();
+  command.usage("ptxvk exec [OPTIONS] -- PROGRAM [ARGUMENT...]");
   command.footer("PTXVK_DEVICE, PTXVK_MATH, PTXVK_POOL_SIZE and PTXVK_LOG choose how it runs.");
+  const auto capture = std::make_shared<CaptureArguments>();
+  CLI::Option* folder =
+      command
+          .add_option("--capture", capture->folder, "Save its launches as a suite in this folder")
+          ->check([](const std::string& path) { return path.empty() ? "must not be empty" : ""; });
+  command
+      .add_option("--capture-kernel", capture->kernel, "Only kernels whose names contain this text")
+      ->needs(folder);
+  command
+      .add_option("--capture-launches", capture->launches,
+                  "Only these launches, from 1: N, N- or N-M")
+      ->needs(folder);
+  command.callback([=, &status, &program] {
+    if (program.empty()) throw CLI::RequiredError("A program after --");
+    status = exec(program, *capture);
+  });
+}
+
+/// Removes and returns the program that `exec` is given. CLI11 would split an argument such as
+/// "[a,b]".
+std::vector<std::string> takeProgram(int& argc, char** argv) {
+  if (argc < 3 || argv[1] != std::string_view("exec")) return {};
+  char** const end = argv + argc;
+  const bool hasOptions = argv[2][0] == '-';
+  char** const mark = hasOptions ? std::find(argv, end, std::string_view("--")) : argv + 2;
+  argc = static_cast<int>(mark - argv);
+  return {hasOptions && mark != end ? mark + 1 : mark, end};
 }
 
 int dispatch(int argc, char** argv) {
-  // The program's arguments must reach it as they are, and CLI11 would split one such as "[a,b]".
-  if (argc > 2 && argv[1] == std::string_view("exec")) {
-    const bool hasMark = argv[2] == std::string_view("--");
-    if (hasMark ? argc > 3 : argv[2][0] != '-')
-      return exec({argv + (hasMark ? 3 : 2), argv + argc});
-  }
+  const std::vector<std::string> program = takeProgram(argc, argv);
   CLI::App app("Runs NVIDIA PTX on any Vulkan GPU.", "ptxvk");
   app.set_version_flag("--version", "ptxvk " PTXVK_VERSION);
   app.require_subcommand(1);
   int status = kSuccess;
-  for (const auto add : {addTranslate, addInspect, addExtract, addWiden, addRun, addCompare,
-                         addBench, addDevices, addDoctor, addCache, addExec}) {
+  for (const auto add : {addTranslate, addInspect, addExtract, addWiden, addInit, addRun, addRecord,
+                         addCompare, addBench, addDevices, addDoctor, addCache}) {
     add(app, status);
   }
+  addExec(app, status, program);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

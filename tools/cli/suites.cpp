@@ -1,13 +1,12 @@
-// The commands that run a suite.
+// The commands that run a suite and write no reference.
 
 #include <fmt/format.h>
 
-#include "runtime/error.h"
-#include "runtime/suite/runner.h"
+#include "runtime/suite/npy.h"
 #include "tools/bench/tables.h"
-#include "tools/cli/commands.h"
+#include "tools/cli/cases.h"
 #include "tools/cli/console.h"
-#include "tools/compare/difference.h"
+#include "tools/compare/comparison.h"
 #include "tools/compare/reports.h"
 
 namespace ptxvk::cli {
@@ -17,74 +16,49 @@ namespace suite = runtime::suite;
 using compare::CaseResult;
 using compare::SuiteResult;
 
-std::vector<suite::Case> readCases(const SuiteArguments& arguments, suite::References references) {
-  suite::Suite read = suite::readSuite(arguments.suite, references);
-  for (const std::string& warning : read.warnings) printMessage("warning: " + warning);
-  if (read.cases.empty()) throw runtime::InputError(arguments.suite + " has no cases");
-  return std::move(read.cases);
-}
-
-std::vector<suite::Case> filterCases(const SuiteArguments& arguments,
-                                     std::vector<suite::Case> cases) {
-  std::erase_if(cases, [&](const suite::Case& c) {
-    return c.name.find(arguments.filter) == std::string::npos;
-  });
-  if (cases.empty()) {
-    throw runtime::InputError(
-        fmt::format("no case of {} has '{}' in its name", arguments.suite, arguments.filter));
-  }
-  return cases;
-}
-
-std::vector<suite::Case> selectCases(const SuiteArguments& arguments,
-                                     suite::References references) {
-  return filterCases(arguments, readCases(arguments, references));
-}
-
-/// The device to compare with, as it is.
-runtime::Options optionsAgainst(runtime::Options options, const std::string& device) {
-  options.device = device;
-  options.profile.reset();
-  options.output = stderr;
-  return options;
-}
-
-/// Runs each case, and lets `judge` add to its result.
 template <typename Judge>
-SuiteResult runCases(const SuiteArguments& arguments, const std::vector<suite::Case>& cases,
-                     Judge judge) {
-  runtime::Options options = arguments.options;
-  if (arguments.json) options.output = stderr;
-  suite::Runner runner(options);
-  SuiteResult results{arguments.suite, runner.deviceName(), arguments.options.translation.math};
+void runCases(const std::vector<suite::Case>& cases, SuiteResult& results, Judge judge) {
   for (const suite::Case& testCase : cases) {
     showProgress(results.cases.size(), cases.size(), testCase.name);
-    const suite::Outcome outcome = runner.run(testCase);
-    CaseResult& result = results.cases.emplace_back(CaseResult{testCase.name, outcome.error});
-    judge(testCase, outcome, result);
+    const CaseResult& result = results.cases.emplace_back(judge(testCase));
+    for (const std::string& warning : result.warnings)
+      printMessage(fmt::format("warning: {}: {}", result.name, warning));
     if (!result.error.empty()) printMessage(result.name + ": " + result.error);
   }
   clearProgress();
-  return results;
+}
+
+void saveResults(const suite::Case& testCase, const suite::Outcome& outcome,
+                 const std::filesystem::path& folder, bool asNpy) {
+  runtime::OutputFiles files;
+  for (size_t i = 0; i < testCase.expectations.size(); ++i) {
+    const suite::Expectation& result = testCase.expectations[i];
+    const std::filesystem::path path = folder / (result.name + (asNpy ? ".npy" : ".bin"));
+    std::error_code ignored;
+    if (!outcome.error.empty()) {
+      // An earlier run's result must not pass for this one's.
+      std::filesystem::remove(path, ignored);
+    } else if (asNpy) {
+      files.add(path, suite::toNpy(result.type, testCase.shapeOf(result, outcome.results[i].size()),
+                                   outcome.results[i]));
+    } else {
+      files.add(path, outcome.results[i]);
+    }
+  }
+  files.commit();
 }
 
 }  // namespace
 
-int run(const SuiteArguments& arguments, const std::filesystem::path& output) {
-  const auto save = [&](const suite::Case& testCase, const suite::Outcome& outcome, CaseResult&) {
-    runtime::OutputFiles files;
-    for (size_t i = 0; i < testCase.expectations.size(); ++i) {
-      const std::filesystem::path path =
-          output / testCase.name / (testCase.expectations[i].name + ".bin");
-      // An earlier run's result must not pass for this one's.
-      std::error_code ignored;
-      outcome.error.empty() ? files.add(path, outcome.results[i])
-                            : void(std::filesystem::remove(path, ignored));
-    }
-    files.commit();
-  };
-  const SuiteResult results =
-      runCases(arguments, selectCases(arguments, suite::References::Ignored), save);
+int run(const SuiteArguments& arguments, const std::filesystem::path& output, bool asNpy) {
+  const auto cases = selected(arguments, readSuite(arguments, suite::References::Ignored).cases);
+  suite::Runner runner = openWithWarnings(arguments);
+  SuiteResult results{arguments.suite, runner.deviceName(), arguments.options.translation.math};
+  runCases(cases, results, [&](const suite::Case& testCase) {
+    const suite::Outcome outcome = runner.run(testCase);
+    saveResults(testCase, outcome, output / testCase.name, asNpy);
+    return CaseResult{testCase.name, outcome.error};
+  });
   if (arguments.json) {
     fmt::print("{}", compare::toJson(results));
   } else {
@@ -95,41 +69,48 @@ int run(const SuiteArguments& arguments, const std::filesystem::path& output) {
   return results.failures() == 0 ? kSuccess : kFailure;
 }
 
-int compare(const SuiteArguments& arguments, const CompareArguments& comparison) {
-  const bool usesReferences = comparison.against.empty();
-  const auto cases = selectCases(
-      arguments, usesReferences ? suite::References::Required : suite::References::Ignored);
-  std::optional<suite::Runner> other;
-  if (!usesReferences) other.emplace(optionsAgainst(arguments.options, comparison.against));
-  const auto judge = [&](const suite::Case& testCase, const suite::Outcome& outcome,
-                         CaseResult& result) {
-    if (!outcome.error.empty()) return;
-    const suite::Outcome second = other ? other->run(testCase) : suite::Outcome{};
-    if (!second.error.empty())
-      result.error = fmt::format("on {}: {}", other->deviceName(), second.error);
-    for (size_t i = 0; i < testCase.expectations.size() && result.error.empty(); ++i) {
-      const suite::Expectation& expected = testCase.expectations[i];
-      result.differences.push_back(compare::findDifference(
-          expected, outcome.results[i], other ? second.results[i] : expected.reference->load()));
+int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
+  compare::Settings settings{.options = optionsOf(arguments),
+                             .traces = choices.traces,
+                             .keepsListings = !choices.report.empty()};
+  if (!choices.against.empty() || choices.traces) {
+    settings.against =
+        optionsAgainst(arguments, choices.against.empty() ? std::string(compare::kReferenceDevice)
+                                                          : choices.against);
+  }
+  auto cases =
+      selected(arguments, readSuite(arguments, settings.against ? suite::References::Ignored
+                                                                : suite::References::Required)
+                              .cases);
+  if (const suite::Tolerance& given = choices.tolerance;
+      given.ulp || given.absolute || given.relative) {
+    for (suite::Case& testCase : cases) {
+      for (suite::Expectation& expected : testCase.expectations) expected.tolerance = given;
+      // What a case does not expect takes its tolerance from what it does.
+      if (testCase.expectations.empty()) testCase.expectations.push_back({.tolerance = given});
     }
-  };
-  const SuiteResult results = runCases(arguments, cases, judge);
+  }
+
+  compare::Comparison comparison(settings);
+  SuiteResult results{arguments.suite, comparison.deviceName(), arguments.options.translation.math,
+                      comparison.otherName()};
+  runCases(cases, results,
+           [&](const suite::Case& testCase) { return comparison.compare(testCase); });
   fmt::print("{}", arguments.json ? compare::toJson(results) : compare::toText(results));
-  if (!comparison.report.empty()) runtime::writeFile(comparison.report, compare::toHtml(results));
-  if (!comparison.junit.empty()) runtime::writeFile(comparison.junit, compare::toJunit(results));
+  if (!choices.report.empty()) runtime::writeFile(choices.report, compare::toHtml(results));
+  if (!choices.junit.empty()) runtime::writeFile(choices.junit, compare::toJunit(results));
   return results.failures() == 0 ? kSuccess : kFailure;
 }
 
 int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs) {
-  const std::vector<suite::Case> all = readCases(arguments, suite::References::IfPresent);
-  const std::vector<suite::Case> cases = filterCases(arguments, all);
-  runtime::Options options = arguments.options;
-  options.output = stderr;
-  suite::Runner own(options);
+  const std::vector<suite::Case> all = readSuite(arguments, suite::References::IfPresent).cases;
+  const std::vector<suite::Case> cases = selected(arguments, all);
+  suite::Runner own = compare::openDevice(optionsOf(arguments));
   std::optional<suite::Runner> other;
   bench::SuiteTime times{{own.deviceName()}, runs};
   if (!against.empty())
-    times.devices.push_back(other.emplace(optionsAgainst(options, against)).deviceName());
+    times.devices.push_back(
+        other.emplace(compare::openDevice(optionsAgainst(arguments, against))).deviceName());
 
   int status = kSuccess;
   for (const suite::Case& testCase : cases) {

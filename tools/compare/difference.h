@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 
@@ -7,23 +8,72 @@
 
 namespace ptxvk::compare {
 
-/// How one buffer or image differs from its reference.
+/// The largest error of one kind among finite elements, and where it is.
+struct Largest {
+  double error = 0;
+  uint64_t index = 0;
+};
+
+/// A buffer or image, cut into rows of cells. Each cell shows the worst of its elements.
+struct Map {
+  enum class Cell : uint8_t { Same, WithinTolerance, Wrong };
+
+  uint32_t columns = 0;
+  std::vector<Cell> cells{};
+  uint64_t elementsPerRow = 0;
+};
+
+/// The first error of each bar of a histogram, in ULP or, for integers, in ones.
+inline constexpr std::array<uint64_t, 8> kHistogramBars{1, 2, 3, 5, 17, 257, 4097, 65537};
+
+/// How a buffer, image or variable differs from its reference.
 struct Difference {
   std::string name;
+  ir::Type type = ir::Type::None;
   uint64_t elements = 0;
-  /// How many are out of tolerance, and the first of those.
+  /// How many have other bits, unless both are NaN.
+  uint64_t differing = 0;
+  /// How many of those are out of tolerance, and the first of them.
   uint64_t wrong = 0;
   uint64_t firstWrong = 0;
   std::string found{};
   std::string expected{};
 
-  /// One line, for one that is wrong.
+  Largest ulp{};
+  Largest absolute{};
+  Largest relative{};
+  /// Only one side is NaN; either is infinite; both are zeros.
+  uint64_t nans = 0;
+  uint64_t infinities = 0;
+  uint64_t zeroSigns = 0;
+  std::array<uint64_t, kHistogramBars.size()> histogram{};
+  /// Empty if nothing differs.
+  Map map{};
+
+  /// The kernel that wrote it, if that is known, and the launch's number from 1, or else 0.
+  std::string kernel{};
+  size_t launch = 0;
+  /// The reference itself gives another result when its atomics run in another order.
+  bool dependsOnOrder = false;
+
+  [[nodiscard]] bool fails() const { return wrong != 0 && !dependsOnOrder; }
+  /// One line on what differs, and one on by how much. For one that has `differing` elements.
   [[nodiscard]] std::string describe() const;
+  [[nodiscard]] std::string describeErrors() const;
 };
 
-/// Integers must be equal. Floats must have the same bits, both be NaN, or be finite and within
-/// any one of the tolerances. The two spans are of the same size.
+/// Integers must be equal. Floats must have the same bits, both be NaN, or be finite and within any
+/// one of the tolerances. The spans are of one size. An image gives its `elementsPerRow`.
 Difference findDifference(const runtime::suite::Expectation& expectation,
-                          std::span<const uint8_t> found, std::span<const uint8_t> expected);
+                          std::span<const uint8_t> found, std::span<const uint8_t> expected,
+                          uint64_t elementsPerRow = 0);
+
+/// 0 for a result that is no image.
+uint64_t elementsPerRowOf(const runtime::suite::Case& testCase,
+                          const runtime::suite::Expectation& result);
+
+bool isNan(uint64_t bits, ir::Type type);
+/// As a number of that type, and as bits.
+std::string show(uint64_t bits, ir::Type type);
 
 }  // namespace ptxvk::compare

@@ -1,77 +1,134 @@
 #include "tools/compare/reports.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
 namespace ptxvk::compare {
 namespace {
 
-/// One line for each buffer that is wrong.
-std::string mismatches(const CaseResult& result, std::string_view prefix = "") {
-  std::string text;
-  for (const Difference& d : result.differences) {
-    if (d.wrong != 0) text += fmt::format("{}{}\n", prefix, d.describe());
-  }
-  return text;
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string summary(const SuiteResult& results) {
+/// The differences that `prefix` starts a line for, and the trace.
+std::string mismatches(const CaseResult& result, std::string_view prefix, bool showsTolerated) {
+  std::string text;
+  for (const Difference& d : result.differences) {
+    if ((showsTolerated ? d.differing : d.wrong) != 0)
+      text += fmt::format("{}{}\n  {}\n", prefix, d.describe(), d.describeErrors());
+  }
+  return result.divergence ? text + describe(*result.divergence) : text;
+}
+
+Json toJson(const Difference& d) {
+  Json json{{"name", d.name},
+            {"type", ir::nameOf(d.type)},
+            {"elements", d.elements},
+            {"differing", d.differing},
+            {"wrong", d.wrong}};
+  if (!d.kernel.empty()) json["kernel"] = d.kernel;
+  if (d.launch != 0) json["launch"] = d.launch;
+  if (d.wrong != 0)
+    json.update({{"firstWrong", d.firstWrong}, {"dependsOnOrder", d.dependsOnOrder}});
+  if (d.differing == 0) return json;
+  const auto largest = [](const Largest& worst) {
+    return Json{{"error", worst.error}, {"index", worst.index}};
+  };
+  json.update({{"ulp", largest(d.ulp)},
+               {"abs", largest(d.absolute)},
+               {"rel", largest(d.relative)},
+               {"nanMismatches", d.nans},
+               {"infinityMismatches", d.infinities},
+               {"zeroSignMismatches", d.zeroSigns}});
+  return json;
+}
+
+Json toJson(const Divergence& divergence) {
+  Json json{{"kernel", divergence.kernel}, {"remark", divergence.remark}};
+  if (divergence.file.empty()) return json;
+  const auto value = [](const Divergence::Value& v) {
+    return Json{{"name", v.name}, {"found", v.found}, {"expected", v.expected}};
+  };
+  json.update({{"file", divergence.file},
+               {"line", divergence.line},
+               {"instruction", divergence.instruction},
+               {"block", divergence.block},
+               {"thread", divergence.thread},
+               {"result", value(divergence.result)},
+               {"operands", Json::array()}});
+  for (const Divergence::Value& operand : divergence.operands)
+    json["operands"].push_back(value(operand));
+  if (!divergence.cudaLine.empty()) json["cudaLine"] = divergence.cudaLine;
+  return json;
+}
+
+}  // namespace
+
+std::string summaryOf(const SuiteResult& results) {
   return fmt::format("{} passed, {} failed", results.cases.size() - results.failures(),
                      results.failures());
 }
 
-/// For XML and HTML alike.
+std::string describe(const Divergence& divergence) {
+  if (divergence.file.empty())
+    return fmt::format("Trace of {}: {}\n", divergence.kernel, divergence.remark);
+  std::string text = fmt::format(
+      "First difference in {}, thread ({}) of block ({}):\n  {}:{}: {}\n", divergence.kernel,
+      fmt::join(divergence.thread, ","), fmt::join(divergence.block, ","), divergence.file,
+      divergence.line, divergence.instruction);
+  if (!divergence.cudaLine.empty()) text += fmt::format("  from {}\n", divergence.cudaLine);
+  const auto add = [&](const Divergence::Value& value) {
+    text += fmt::format("  {} = {}{}\n", value.name, value.found,
+                        value.found == value.expected ? "" : ", expected " + value.expected);
+  };
+  std::ranges::for_each(divergence.operands, add);
+  add(divergence.result);
+  return text + "  " + divergence.remark + '\n';
+}
+
 std::string escaped(std::string_view text) {
   std::string result;
-  for (const char c : text) {
+  // The round trip replaces what is not UTF-8.
+  for (const char c : Json::parse(dump(text, -1)).get<std::string>()) {
     if (std::string_view("<>&\"'").find(c) != std::string_view::npos) {
       result += fmt::format("&#{};", int{c});
-    } else {
-      result += static_cast<unsigned char>(c) < ' ' && c != '\n' ? '?' : c;
+    } else if (c != '\r') {
+      result += static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t' ? '?' : c;
     }
   }
   return result;
 }
 
-}  // namespace
-
-bool CaseResult::passed() const {
-  return error.empty() &&
-         std::ranges::all_of(differences, [](const Difference& d) { return d.wrong == 0; });
-}
-
-size_t SuiteResult::failures() const {
-  return static_cast<size_t>(std::ranges::count(cases, false, &CaseResult::passed));
-}
-
 std::string toText(const SuiteResult& results) {
   std::string text;
   for (const CaseResult& result : results.cases) {
-    text += result.error.empty() ? mismatches(result, result.name + ": ")
-                                 : result.name + ": did not run\n";
+    text += mismatches(result, result.name + ": ", !results.against.empty());
+    if (!result.error.empty()) text += result.name + ": did not run\n";
   }
-  return text + summary(results) + '\n';
+  return text + summaryOf(results) + '\n';
 }
 
 std::string toJson(const SuiteResult& results) {
-  using Json = nlohmann::ordered_json;
-  Json cases = Json::array();
+  Json json{{"suite", results.suite},
+            {"device", results.device},
+            {"math", nameOf(results.math)},
+            {"passed", results.cases.size() - results.failures()},
+            {"failed", results.failures()}};
+  if (!results.against.empty()) json["against"] = results.against;
+  Json& cases = json["cases"] = Json::array();
   for (const CaseResult& result : results.cases) {
     Json& entry = cases.emplace_back(Json{{"name", result.name}, {"passed", result.passed()}});
     if (!result.error.empty()) entry["error"] = result.error;
-    for (const Difference& d : result.differences) {
-      Json& buffer = entry["results"].emplace_back(
-          Json{{"name", d.name}, {"elements", d.elements}, {"wrong", d.wrong}});
-      if (d.wrong != 0) buffer["firstWrong"] = d.firstWrong;
-    }
+    if (!result.warnings.empty()) entry["warnings"] = result.warnings;
+    for (const Difference& difference : result.differences)
+      entry["results"].push_back(toJson(difference));
+    if (result.divergence) entry["trace"] = toJson(*result.divergence);
   }
-  const Json json{
-      {"suite", results.suite},       {"device", results.device},
-      {"math", nameOf(results.math)}, {"passed", results.cases.size() - results.failures()},
-      {"failed", results.failures()}, {"cases", cases}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return dump(json, 2) + '\n';
 }
 
 std::string toJunit(const SuiteResult& results) {
@@ -86,43 +143,11 @@ std::string toJunit(const SuiteResult& results) {
                         escaped(result.name));
     if (!result.passed()) {
       text += fmt::format("<{0}>{1}</{0}>", result.error.empty() ? "failure" : "error",
-                          escaped(result.error + mismatches(result)));
+                          escaped(result.error + mismatches(result, "", false)));
     }
     text += "</testcase>\n";
   }
   return text + "</testsuite>\n";
-}
-
-std::string toHtml(const SuiteResult& results) {
-  std::string rows;
-  for (const bool passed : {false, true}) {
-    for (const CaseResult& result : results.cases) {
-      if (result.passed() != passed) continue;
-      rows += fmt::format("<tr><td>{0}<td class={1}>{1}<td><pre>{2}</pre>\n", escaped(result.name),
-                          passed ? "passed" : "failed", escaped(result.error + mismatches(result)));
-    }
-  }
-  return fmt::format(R"(<!DOCTYPE html>
-<html lang="en">
-<meta charset="utf-8">
-<title>{0}</title>
-<style>
-body {{ font-family: sans-serif; margin: 2em }}
-table {{ border-collapse: collapse }}
-td, th {{ border-bottom: 1px solid #ddd; padding: .3em 1em .3em 0; text-align: left; vertical-align: top }}
-pre {{ margin: 0; white-space: pre-wrap }}
-.passed {{ color: #176f2c }}
-.failed {{ color: #b3261e; font-weight: bold }}
-</style>
-<h1>{0}</h1>
-<p>{1} on {2}, with {3} math.</p>
-<table>
-<tr><th>Case<th>Result<th>Details
-{4}</table>
-</html>
-)",
-                     escaped(results.suite), summary(results), escaped(results.device),
-                     nameOf(results.math), rows);
 }
 
 }  // namespace ptxvk::compare

@@ -1,34 +1,19 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "tools/compare/difference.h"
-#include "translator/target.h"
+#include "tools/compare/results.h"
 
 namespace ptxvk::compare {
-
-struct CaseResult {
-  std::string name;
-  /// Why it could not run, or empty.
-  std::string error;
-  std::vector<Difference> differences{};
-
-  [[nodiscard]] bool passed() const;
-};
-
-struct SuiteResult {
-  std::string suite;
-  std::string device;
-  MathMode math;
-  std::vector<CaseResult> cases{};
-
-  [[nodiscard]] size_t failures() const;
-};
 
 std::string toText(const SuiteResult& results);
 std::string toJson(const SuiteResult& results);
 std::string toJunit(const SuiteResult& results);
+/// One page with no script, which needs no other file. Defined in page.cpp.
 std::string toHtml(const SuiteResult& results);
+
+std::string summaryOf(const SuiteResult& results);
+/// Several lines.
+std::string describe(const Divergence& divergence);
+/// For XML and HTML alike.
+std::string escaped(std::string_view text);
 
 }  // namespace ptxvk::compare

@@ -149,7 +149,7 @@ class Interpreter : public suite::Executor {
     created.texels.bytes.resize(pitch * height * depth);
     created.view = {image.format, image.extent, {}, {&created.texels}, pitch, true};
     write({.name = name, .isImage = true}, image.contents.load());
-    return bind(created.view, reference);
+    return bind(created.view, image.handle, reference);
   }
 
   uint64_t create(const std::string& name, const suite::Texture& texture,
@@ -158,10 +158,10 @@ class Interpreter : public suite::Executor {
     view.sampling = texture.sampling;
     view.isSurface = false;
     checkSampling(view);
-    return bind(view, reference);
+    return bind(view, texture.handle, reference);
   }
 
-  uint64_t addressOf(const std::string& variable) {
+  uint64_t addressOf(const std::string& variable) override {
     for (ir::VariableId id = 0; id < addresses_.size(); ++id) {
       if (addresses_[id] != 0 && device_->module.variables[id].name == variable)
         return addresses_[id];
@@ -170,7 +170,7 @@ class Interpreter : public suite::Executor {
         fmt::format("{} has no global or constant variable '{}'", device_->source.name, variable));
   }
 
-  Bytes readVariable(const std::string& name) { return bytesAt(addressOf(name)); }
+  Bytes readVariable(const std::string& name) override { return bytesAt(addressOf(name)); }
 
   void writeVariable(const std::string& name, const Bytes& bytes) override {
     Bytes& value = bytesAt(addressOf(name));
@@ -211,7 +211,7 @@ class Interpreter : public suite::Executor {
 
   Bytes read(const suite::Expectation& result) override { return bytesOf(result); }
 
-  void write(const suite::Expectation& which, const Bytes& bytes) {
+  void write(const suite::Expectation& which, const Bytes& bytes) override {
     Bytes& held = bytesOf(which);
     if (bytes.size() != held.size())
       throw KernelError(fmt::format("'{}' holds {} bytes, and was given {}", which.name,
@@ -225,15 +225,11 @@ class Interpreter : public suite::Executor {
     View view;
   };
 
-  template <typename Buffer>
-  uint64_t allocate(const Buffer& buffer) {
-    if constexpr (requires { buffer.address; }) {
-      if (buffer.address && device_->module.addressSize == 32) {
-        device_->memory.allocateAt(*buffer.address, buffer.contents.size);
-        return *buffer.address;
-      }
-    }
-    return device_->memory.allocateBuffer(buffer.contents.size);
+  uint64_t allocate(const suite::Buffer& buffer) {
+    if (!buffer.address || device_->module.addressSize == 64)
+      return device_->memory.allocateBuffer(buffer.contents.size);
+    device_->memory.allocateAt(*buffer.address, buffer.contents.size);
+    return *buffer.address;
   }
 
   /// The whole of the buffer or variable that starts there.
@@ -257,9 +253,11 @@ class Interpreter : public suite::Executor {
     return {texture.format, texture.extent, {}, {buffer, texture.offset}, texture.pitch};
   }
 
-  uint64_t bind(const View& view, const ir::Variable* reference) {
-    device_->views.push_back(view);
-    const uint64_t handle = device_->views.size();
+  uint64_t bind(const View& view, uint64_t wanted, const ir::Variable* reference) {
+    uint64_t handle = std::max<uint64_t>(wanted, 1);
+    while (wanted == 0 && device_->views.contains(handle)) ++handle;
+    if (!device_->views.emplace(handle, view).second)
+      throw KernelError(fmt::format("the handle {} is taken", handle));
     if (reference != nullptr)
       std::memcpy(bytesAt(addressOf(reference->name)).data(), &handle, sizeof(handle));
     return handle;

@@ -29,10 +29,10 @@ const View& viewOf(const Thread& thread, uint64_t handle) {
     // `mov` of a reference gives its address.
     handle = thread.load(reference, 0, 8);
   }
-  const std::vector<View>& views = thread.device().views;
-  if (handle - 1 >= views.size() || views[handle - 1].isSurface == needsTexture)
+  const auto found = thread.device().views.find(handle);
+  if (found == thread.device().views.end() || found->second.isSurface == needsTexture)
     thread.fail(std::to_string(handle) + " is not the handle of a " + kind);
-  return views[handle - 1];
+  return found->second;
 }
 
 uint32_t dimensionsOf(const Step& step) {

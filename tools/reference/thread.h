@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "tools/reference/executor.h"
@@ -27,7 +28,7 @@ struct Device {
   const Settings& settings;
   GlobalMemory memory;
   /// A handle is an index plus one, so that an unbound reference is none.
-  std::vector<View> views{};
+  std::map<uint64_t, View> views{};
   /// The places that have had their warning, and whether it was of a race.
   std::set<std::pair<uint32_t, bool>> warned{};
 

@@ -115,7 +115,14 @@ void emitInteger(Thread& thread) {
     case Opcode::Rem: return emitDivision(thread);
     case Opcode::Dp4a:
     case Opcode::Dp2a: return emitDotProduct(thread);
-    case Opcode::Abs: return thread.result(call("abs", {thread.value(1)}));
+    case Opcode::Abs: {
+      // glslang folds `abs` of a 64-bit constant to that constant.
+      const bool isWideLiteral = thread.instruction.operands[1].isImmediate() &&
+                                 thread.instruction.type() == ir::Type::S64;
+      const std::string value = thread.value(1);
+      return thread.result(
+          call("abs", {isWideLiteral ? thread.bind("constant", {value, Scalar::S64}) : value}));
+    }
     case Opcode::Neg: return thread.resultBits('-' + thread.bits(1));
     case Opcode::Sad:
       return thread.resultBits(fmt::format(

@@ -77,8 +77,11 @@ class VideoEmitter {
         thread_.has(Modifier::Clamp) ? call("min", {b, "32l"}) : '(' + b + " & 31l)";
     switch (instruction_.opcode()) {
       case Opcode::VideoAdd: return a + " + " + b;
-      case Opcode::VideoSub: return a + " - " + b;
-      case Opcode::VideoAbsDiff: return call("abs", {a + " - " + b});
+      case Opcode::VideoSub:
+        return a + " - " + b;
+        // The operands may be constants, of which glslang folds a 64-bit `abs` wrongly.
+      case Opcode::VideoAbsDiff:
+        return call("abs", {thread_.bind("difference", {a + " - " + b, Scalar::S64})});
       case Opcode::VideoMin: return call("min", {a, b});
       case Opcode::VideoMax: return call("max", {a, b});
       case Opcode::VideoAverage:

@@ -73,7 +73,7 @@ const char* CUDAAPI cudaGetErrorString(Error error) {
 
 }  // namespace ptxvk::cuda::cudart
 
-int ptxvk::cuda::refuse(const char* function) noexcept {
+int ptxvk::cuda::refuse(const char* function) {
   return cudart::serve<cudart::Needs::Nothing>(
       [] {
         throw Failure{Result::NotSupported, "this function is not supported"};

@@ -30,7 +30,7 @@ Error run(Needs needs, const char* function, Result (*body)(const void*),
 
 /// The body of every function of the runtime. It returns a `Result`, or nothing.
 template <Needs What = Needs::Context, typename Body>
-Error serve(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+Error serve(const Body& body, const char* function = __builtin_FUNCTION()) {
   const auto invoke = [](const void* closure) {
     const Body& original = *static_cast<const Body*>(closure);
     if constexpr (std::is_void_v<decltype(original())>) {

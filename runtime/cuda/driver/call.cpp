@@ -22,7 +22,7 @@ Result resultOf(Fault fault) {
 
 }  // namespace
 
-int refuse(const char* function) noexcept {
+int refuse(const char* function) {
   try {
     throw Failure{Result::NotSupported, "this function is not supported"};
   } catch (...) {

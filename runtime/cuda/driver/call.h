@@ -81,7 +81,7 @@ class Call {
 
 /// The body of every function of the driver.
 template <typename Body>
-Result serve(const Body& body, const char* function = __builtin_FUNCTION()) noexcept {
+Result serve(const Body& body, const char* function = __builtin_FUNCTION()) {
   return Call::run(
       function, [](const void* closure, Call& call) { (*static_cast<const Body*>(closure))(call); },
       &body);

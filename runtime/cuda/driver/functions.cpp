@@ -114,7 +114,11 @@ void launch(Call& call, Function& function, const runtime::LaunchShape& shape, H
   call.workIn(stream);
   checkShape(call, function, shape);
   bindTextures(call, *function.module);
-  function.kernel(call).launch(shape, arguments);
+  const auto start = [&] { function.kernel(call).launch(shape, arguments); };
+  std::optional<Recorder>& made = call.driver.recorder;
+  Recorder& recorder = made ? *made : made.emplace(call.settings().capture);
+  recorder.wants(function.name) ? recorder.record(call, function, shape, arguments, start)
+                                : start();
   call.context().launchMark = call.queue().mark();
 }
 

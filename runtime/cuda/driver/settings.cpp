@@ -48,7 +48,7 @@ Settings readSettings() {
   const uint64_t narrowPool = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 256 : 512;
   options.poolBytes = poolSize("PTXVK_POOL_SIZE", kIsWide ? 2048 : narrowPool);
   options.pinnedBytes = poolSize("PTXVK_PINNED_SIZE", kIsWide ? 1024 : 128);
-  return {options, &device};
+  return {options, &device, runtime::CaptureSettings::fromEnvironment()};
 }
 
 }  // namespace ptxvk::cuda

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/capture_settings.h"
 #include "runtime/options.h"
 #include "vulkan/device_info.h"
 
@@ -9,6 +10,7 @@ namespace ptxvk::cuda {
 struct Settings {
   runtime::Options options;
   const vulkan::DeviceInfo* device = nullptr;
+  runtime::CaptureSettings capture;
 };
 
 /// Throws, with the remedy, for a bad variable or if there is no usable device.

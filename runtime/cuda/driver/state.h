@@ -8,6 +8,7 @@
 
 #include "runtime/context.h"
 #include "runtime/cuda/driver/host_functions.h"
+#include "runtime/cuda/driver/recorder.h"
 #include "runtime/cuda/driver/settings.h"
 #include "runtime/cuda/driver_api.h"
 
@@ -101,6 +102,8 @@ struct Driver {
 
   std::mutex mutex;
   std::optional<Settings> settings;
+  /// From the first launch on.
+  std::optional<Recorder> recorder;
   std::map<Handle, Context> contexts;
   std::unique_ptr<Gpu> gpu;
   /// The calls that have let go of the mutex to wait. `gpu` stays while there are any.

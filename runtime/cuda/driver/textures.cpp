@@ -11,10 +11,6 @@ namespace {
 
 enum ArrayFlags : unsigned { kHasSurface = 2, kGathers = 8 };
 
-struct TextureObject : Object {
-  std::unique_ptr<runtime::Texture> texture;
-};
-
 /// Its value is its array's own handle, so several may have the same.
 struct SurfaceObject : Object {};
 

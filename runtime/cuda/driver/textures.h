@@ -12,6 +12,10 @@ struct Array : Object {
   runtime::Image image;
 };
 
+struct TextureObject : Object {
+  std::unique_ptr<runtime::Texture> texture;
+};
+
 /// Throws for a format that is not supported.
 runtime::TexelFormat formatOf(Texel texel);
 

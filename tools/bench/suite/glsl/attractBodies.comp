@@ -1,5 +1,6 @@
 #version 460
 #extension GL_EXT_buffer_reference : require
+#extension GL_EXT_control_flow_attributes : require
 
 layout(local_size_x = 256) in;
 layout(buffer_reference, std430, buffer_reference_align = 16) buffer Vectors { vec4 at[]; };
@@ -12,10 +13,13 @@ void main() {
   for (uint first = 0u; first < n; first += 256u) {
     tile[gl_LocalInvocationID.x] = body.at[first + gl_LocalInvocationID.x];
     barrier();
-    for (int j = 0; j < 256; ++j) {
-      vec3 d = tile[j].xyz - own;
-      float inverse = inversesqrt(dot(d, d) + 0.01);
-      sum += d * (tile[j].w * inverse * inverse * inverse);
+    for (int run = 0; run < 256; run += 32) {
+      [[unroll]] for (int j = 0; j < 32; ++j) {
+        vec4 other = tile[run + j];
+        vec3 d = other.xyz - own;
+        float inverse = inversesqrt(dot(d, d) + 0.01);
+        sum += d * (other.w * inverse * inverse * inverse);
+      }
     }
     barrier();
   }

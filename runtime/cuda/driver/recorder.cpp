@@ -1,0 +1,173 @@
+#include "runtime/cuda/driver/recorder.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/cuda/driver/memory.h"
+#include "runtime/cuda/driver/modules.h"
+#include "runtime/cuda/driver/textures.h"
+#include "runtime/cuda/log.h"
+#include "runtime/error.h"
+#include "translator/ir/module.h"
+
+namespace ptxvk::cuda {
+namespace {
+
+namespace suite = runtime::suite;
+using runtime::Bytes;
+
+suite::Contents contentsOf(Bytes bytes) {
+  suite::Contents contents{bytes.size()};
+  contents.first = std::move(bytes);
+  return contents;
+}
+
+std::string nameOf(const Block& block) { return fmt::format("at_{:x}", block.start); }
+std::string imageName(uint64_t handle) { return fmt::format("image{}", handle); }
+
+/// The device's state before a launch, and then what the launch changed.
+class Snapshot {
+ public:
+  Snapshot(Gpu& gpu, runtime::Module& module, const Manifest& manifest)
+      : gpu_(gpu), module_(module) {
+    for (const auto& entry : gpu.deviceBlocks) addBlock(entry.second);
+    // A 32-bit kernel cannot reach the host's memory.
+    for (const auto& entry : gpu.hostBlocks) {
+      if (kAddressSize == 64 && entry.second.memory != nullptr) addBlock(entry.second);
+    }
+    for (const auto& entry : gpu.objects) addImageOrTexture(*entry.second);
+    for (const auto& entry : gpu.imageObjects) addImageOrTexture(*entry.second);
+    // A program may free what a texture views, as long as no kernel reads it.
+    std::erase_if(case_.textures, [&](const auto& entry) {
+      return entry.second.viewsImage && !case_.images.contains(entry.second.source);
+    });
+    for (const Manifest::Field& field : manifest.variables) {
+      // The addresses in an initialiser are set anew wherever the module is loaded.
+      if (module.variable(field.name).relocations.empty())
+        case_.globals[field.name] = {.bytes = module.readVariable(field.name)};
+    }
+  }
+
+  suite::Case finish() && {
+    for (const Block* block : blocks_) {
+      suite::Buffer& buffer = case_.buffers.at(nameOf(*block));
+      Bytes after = read(*block);
+      const bool isChanged = after != buffer.contents.first;
+      buffer.type = suite::guessType(after);
+      // A variable's block is only its twin for pointers, and the variable itself is checked below.
+      if (isChanged && block->owned != nullptr) expect({.name = nameOf(*block)}, std::move(after));
+    }
+    for (const runtime::Image* image : images_) {
+      const std::string name = imageName(image->handle());
+      if (Bytes after = image->read(); after != case_.images.at(name).contents.first)
+        expect({.name = name, .isImage = true}, std::move(after));
+    }
+    for (const auto& [name, before] : case_.globals) {
+      Bytes after = module_.readVariable(name);
+      const ir::Type type = suite::guessType(after);
+      if (after != before.bytes)
+        expect({.name = name, .isVariable = true, .type = type}, std::move(after));
+    }
+    // A launch that changes nothing must be seen to change nothing.
+    if (case_.expectations.empty()) {
+      for (const auto& [name, buffer] : case_.buffers)
+        expect({.name = name}, buffer.contents.first);
+    }
+    return std::move(case_);
+  }
+
+ private:
+  [[nodiscard]] Bytes read(const Block& block) const {
+    Bytes bytes(block.size);
+    gpu_.runtime.queue().read(regionIn(block, block.start, block.size), bytes);
+    return bytes;
+  }
+
+  void expect(suite::Expectation result, Bytes bytes) {
+    result.reference = contentsOf(std::move(bytes));
+    case_.expectations.push_back(std::move(result));
+  }
+
+  void addBlock(const Block& block) {
+    blocks_.push_back(&block);
+    case_.buffers[nameOf(block)] = {ir::Type::U8, contentsOf(read(block)), block.start};
+  }
+
+  void addImageOrTexture(const Object& object) {
+    if (const auto* array = dynamic_cast<const Array*>(&object)) {
+      const runtime::Image& image = *images_.emplace_back(&array->image);
+      case_.images[imageName(image.handle())] = {image.format(), image.extent(),
+                                                 contentsOf(image.read()),
+                                                 static_cast<uint32_t>(image.handle())};
+    }
+    if (const auto* owner = dynamic_cast<const TextureObject*>(&object))
+      addTexture(*owner->texture);
+    if (const auto* owner = dynamic_cast<const TextureReference*>(&object);
+        owner != nullptr && owner->texture)
+      addTexture(*owner->texture);
+  }
+
+  void addTexture(const runtime::Texture& texture) {
+    const runtime::Texture::Origin& origin = texture.origin();
+    suite::Texture saved{imageName(origin.image),
+                         origin.image != 0,
+                         origin.sampling,
+                         0,
+                         origin.format,
+                         origin.extent,
+                         origin.pitch,
+                         static_cast<uint32_t>(texture.handle())};
+    if (!saved.viewsImage) {
+      const Block* block = reachableBlockAt(gpu_, static_cast<DevicePointer>(origin.start));
+      const uint64_t bytes = uint64_t{origin.extent.size[1] - 1} * origin.pitch +
+                             uint64_t{origin.extent.size[0]} * origin.format.bytes();
+      if (block == nullptr || bytes == 0 || origin.start + bytes > block->start + block->size)
+        return;
+      saved.source = nameOf(*block);
+      saved.offset = origin.start - block->start;
+    }
+    case_.textures[fmt::format("texture{}", saved.handle)] = saved;
+  }
+
+  Gpu& gpu_;
+  runtime::Module& module_;
+  suite::Case case_;
+  std::vector<const Block*> blocks_;
+  std::vector<const runtime::Image*> images_;
+};
+
+}  // namespace
+
+bool Recorder::wants(std::string_view kernel) {
+  ++launchCount_;
+  return !settings_.folder.empty() && launchCount_ >= settings_.first &&
+         launchCount_ <= settings_.last && kernel.find(settings_.kernel) != std::string_view::npos;
+}
+
+void Recorder::record(Call& call, Function& function, const runtime::LaunchShape& shape,
+                      std::span<const uint8_t> arguments, const std::function<void()>& launch) {
+  const uint64_t number = launchCount_;
+  // The reads below keep the lock, so no host function may be waiting for it.
+  while (call.queue().progress() != call.queue().mark()) call.waitForAll();
+  const Manifest& manifest = function.kernel(call).manifest();
+  Snapshot snapshot(call.gpu(), function.module->code, manifest);
+  launch();
+  suite::Case saved = std::move(snapshot).finish();
+  saved.name = suite::caseNameFor(number, function.name);
+  suite::Launch& step = saved.launches.emplace_back(suite::Launch{function.name, shape});
+  for (const Manifest::Field& parameter : manifest.parameters) {
+    const std::span<const uint8_t> bytes = arguments.subspan(static_cast<size_t>(parameter.offset),
+                                                             static_cast<size_t>(parameter.size));
+    step.arguments.push_back({.bytes = {bytes.begin(), bytes.end()}});
+  }
+  try {
+    (capture_ ? *capture_ : capture_.emplace(settings_.folder))
+        .add(saved, function.module->code.program().source().text);
+  } catch (const runtime::InputError& error) {
+    logProblem(fmt::format("the capture stops at launch {}: {}", number, error.what()));
+    settings_.folder.clear();
+  }
+}
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "runtime/capture_settings.h"
+#include "runtime/suite/capture.h"
+
+namespace ptxvk::cuda {
+
+class Call;
+struct Function;
+
+/// Saves a program's launches as a suite, each as a case with all that it could read.
+class Recorder {
+ public:
+  explicit Recorder(runtime::CaptureSettings settings) : settings_(std::move(settings)) {}
+
+  /// Counts a launch, and says whether to save it.
+  bool wants(std::string_view kernel);
+
+  /// Calls `launch`, and waits for the device before and after. If the capture cannot be written,
+  /// that is logged, and the program goes on without one.
+  void record(Call& call, Function& function, const runtime::LaunchShape& shape,
+              std::span<const uint8_t> arguments, const std::function<void()>& launch);
+
+ private:
+  runtime::CaptureSettings settings_;
+  uint64_t launchCount_ = 0;
+  std::optional<runtime::suite::Capture> capture_;
+};
+
+}  // namespace ptxvk::cuda

@@ -1,0 +1,352 @@
+#include "runtime/suite/case_reader.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "runtime/error.h"
+#include "runtime/suite/node.h"
+#include "runtime/suite/npy.h"
+
+namespace ptxvk::runtime::suite {
+namespace {
+
+using ir::Type;
+
+constexpr uint64_t kLargestResource = UINT32_MAX;
+constexpr uint64_t kLargestHandle = 4095;
+constexpr size_t kLongestName = 200;
+
+const std::vector<std::string_view> kTypeNames{"u8",  "s8",  "u16", "s16",  "u32", "s32",
+                                               "u64", "s64", "f16", "bf16", "f32", "f64"};
+
+Type typeOf(const Node& node) { return *ir::typeNamed(kTypeNames[node.choice(kTypeNames)]); }
+
+uint64_t integerOr(const Node& object, const std::string& key, uint64_t fallback, uint64_t most) {
+  const std::optional<Node> node = object.find(key);
+  return node ? node->integer(0, most) : fallback;
+}
+
+/// One to three positive numbers.
+Extent extentOf(const Node& node) {
+  const std::vector<Node> items = node.items();
+  if (items.empty() || items.size() > 3) node.fail("must have one to three numbers");
+  Extent extent{.dimensions = static_cast<uint32_t>(items.size())};
+  for (size_t i = 0; i < items.size(); ++i)
+    extent.size[i] = static_cast<uint32_t>(items[i].integer(1, UINT32_MAX));
+  return extent;
+}
+
+TexelFormat formatOf(const Node& object, Type type) {
+  const auto channels = static_cast<uint32_t>(integerOr(object, "channels", 1, UINT32_MAX));
+  if (channels != 1 && channels != 2 && channels != 4) object["channels"].fail("must be 1, 2 or 4");
+  if (ir::widthOf(type) == 64 || type == Type::BF16)
+    object.fail(fmt::format("texels cannot be {}", ir::nameOf(type)));
+  return {type, channels};
+}
+
+Bytes fromHexadecimal(const Node& node) {
+  const std::string text = node.text();
+  Bytes bytes(text.size() / 2);
+  bool isValid = text.size() % 2 == 0;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const char* digits = &text[2 * i];
+    isValid &= std::from_chars(digits, digits + 2, bytes[i], 16).ptr == digits + 2;
+  }
+  if (!isValid) node.fail("must be pairs of hexadecimal digits");
+  return bytes;
+}
+
+class CaseReader {
+ public:
+  CaseReader(std::filesystem::path folder, References references)
+      : folder_(std::move(folder)), references_(references) {}
+
+  Case read(const Node& node, std::string name) {
+    node.expectKeys(
+        {"name", "module", "buffers", "images", "textures", "globals", "launches", "expect"});
+    case_.name = std::move(name);
+    case_.module = fileOf(node["module"], 0, 0);
+    const auto each = [&](const std::string& key, auto& map, auto reader) {
+      const std::optional<Node> section = node.find(key);
+      if (!section) return;
+      for (const auto& [member, value] : section->members())
+        map.emplace(member, (this->*reader)(value));
+    };
+    each("buffers", case_.buffers, &CaseReader::buffer);
+    each("images", case_.images, &CaseReader::image);
+    each("textures", case_.textures, &CaseReader::texture);
+    each("globals", case_.globals, &CaseReader::value);
+    for (const Node& item : node["launches"].items()) case_.launches.push_back(launch(item));
+    for (const Node& item : node["expect"].items()) case_.expectations.push_back(expectation(item));
+    if (references_ == References::Required && case_.expectations.empty())
+      node["expect"].fail("is empty, so there is nothing to compare");
+    return std::move(case_);
+  }
+
+ private:
+  [[nodiscard]] std::filesystem::path fileOf(const Node& node, uint64_t offset,
+                                             uint64_t size) const {
+    std::filesystem::path path = folder_ / node.text();
+    try {
+      requireRange(path, offset, size);
+    } catch (const InputError& error) {
+      node.fail(error.what());
+    }
+    return path;
+  }
+
+  template <typename Map>
+  static std::string nameIn(const Map& map, const Node& node) {
+    if (!map.contains(node.text()))
+      node.fail(fmt::format("{:?} is not defined in this case", node.text()));
+    return node.text();
+  }
+
+  [[nodiscard]] std::optional<NpyArray> arrayIn(const Node& node) const {
+    const std::optional<Node> file = node.find("file");
+    if (!file || !isNpy(file->text())) return std::nullopt;
+    try {
+      return readNpyHeader(folder_ / file->text());
+    } catch (const InputError& error) {
+      file->fail(error.what());
+    }
+  }
+
+  [[nodiscard]] Type elementType(const Node& node) const {
+    const std::optional<NpyArray> array = arrayIn(node);
+    return array && !node.find("type") ? array->type : typeOf(node["type"]);
+  }
+
+  [[nodiscard]] Contents contents(const Node& node, Type type, uint64_t size) const {
+    const std::optional<Node> file = node.find("file");
+    const std::optional<Node> values = node.find("values");
+    if (int{file.has_value()} + int{values.has_value()} + int{node.find("fill").has_value()} > 1) {
+      node.fail(R"(may have only one of "file", "values" and "fill")");
+    }
+    Contents result{.size = size,
+                    .offset = integerOr(node, "offset", 0, UINT64_MAX),
+                    .fill = static_cast<uint8_t>(integerOr(node, "fill", 0, UINT8_MAX))};
+    if (const std::optional<NpyArray> array = arrayIn(node)) {
+      if (array->type != npyTypeOf(type) || array->count * ir::sizeOf(type) != size ||
+          result.offset != 0) {
+        node["file"].fail(fmt::format("holds {} of {}, and must be taken whole as {} of {}",
+                                      array->count, ir::nameOf(array->type),
+                                      size / ir::sizeOf(type), ir::nameOf(type)));
+      }
+      result.offset = array->offset;
+    }
+    if (file) result.file = fileOf(*file, result.offset, size);
+    if (values) {
+      for (const Node& item : values->items()) item.appendAs(type, result.first);
+      if (result.first.size() > size)
+        values->fail(fmt::format("has more than {} elements", size / ir::sizeOf(type)));
+    }
+    return result;
+  }
+
+  Buffer buffer(const Node& node) {
+    node.expectKeys({"type", "count", "file", "offset", "values", "fill", "address"});
+    const Type type = elementType(node);
+    Buffer result{type, contents(node, type, countOf(node, type) * ir::sizeOf(type))};
+    if (const auto address = node.find("address"))
+      result.address = address->integer(1, UINT64_MAX - kLargestResource);
+    return result;
+  }
+
+  [[nodiscard]] uint64_t countOf(const Node& node, Type type) const {
+    if (!node.find("count")) {
+      if (node.find("values")) return node["values"].items().size();
+      if (const std::optional<NpyArray> array = arrayIn(node)) return array->count;
+    }
+    return node["count"].integer(0, kLargestResource / ir::sizeOf(type));
+  }
+
+  static uint32_t handleOf(const Node& node) {
+    return static_cast<uint32_t>(integerOr(node, "handle", 0, kLargestHandle));
+  }
+
+  Image image(const Node& node) {
+    node.expectKeys({"type", "channels", "size", "file", "offset", "values", "fill", "handle"});
+    const TexelFormat format = formatOf(node, elementType(node));
+    const Extent extent = extentOf(node["size"]);
+    uint64_t size = format.bytes();
+    for (const uint32_t length : extent.size) {
+      size *= length;
+      if (size > kLargestResource) node["size"].fail("gives an image of 4 GiB or more");
+    }
+    return {format, extent, contents(node, format.type, size), handleOf(node)};
+  }
+
+  static Sampling sampling(const Node& node) {
+    constexpr AddressMode kModes[] = {AddressMode::Clamp, AddressMode::Wrap, AddressMode::Mirror,
+                                      AddressMode::Border};
+    Sampling result;
+    if (auto filter = node.find("filter"))
+      result.filtersLinearly = filter->choice({"point", "linear"}) == 1;
+    if (auto modes = node.find("address")) {
+      const std::vector<Node> axes = modes->isList() ? modes->items() : std::vector(3, *modes);
+      if (axes.size() != 3) modes->fail("must be one mode, or a list of three");
+      for (size_t axis = 0; axis < 3; ++axis)
+        result.addressModes[axis] =
+            kModes[axes[axis].choice({"clamp", "wrap", "mirror", "border"})];
+    }
+    if (auto normalized = node.find("normalized"))
+      result.hasNormalizedCoordinates = normalized->flag();
+    if (auto read = node.find("read"))
+      result.readsNormalized = read->choice({"element", "normalized"}) == 1;
+    return result;
+  }
+
+  Texture texture(const Node& node) {
+    node.expectKeys({"image", "buffer", "offset", "channels", "size", "pitch", "filter", "address",
+                     "normalized", "read", "type", "handle"});
+    if (namesImage(node))
+      return {.source = nameIn(case_.images, node["image"]),
+              .viewsImage = true,
+              .sampling = sampling(node),
+              .handle = handleOf(node)};
+
+    Texture result{nameIn(case_.buffers, node["buffer"]), false, sampling(node)};
+    const Buffer& viewed = case_.buffers.at(result.source);
+    result.offset = integerOr(node, "offset", 0, viewed.contents.size);
+    result.format = formatOf(node, node.find("type") ? typeOf(node["type"]) : viewed.type);
+    result.handle = handleOf(node);
+    result.extent.size[0] =
+        static_cast<uint32_t>((viewed.contents.size - result.offset) / result.format.bytes());
+    if (node.find("pitch") || node.find("size")) result.extent = extentOf(node["size"]);
+    if (node.find("pitch") || result.extent.dimensions > 1) {
+      result.pitch = static_cast<uint32_t>(node["pitch"].integer(1, UINT32_MAX));
+      if (result.extent.dimensions != 2) node["size"].fail("must be a width and a height");
+    }
+    return result;
+  }
+
+  static bool namesImage(const Node& node) {
+    if (node.find("image").has_value() == node.find("buffer").has_value())
+      node.fail(R"(needs one of "buffer" and "image")");
+    return node.find("image").has_value();
+  }
+
+  Value value(const Node& node) {
+    Value result;
+    if (node.isList()) {
+      result.kind = Value::Kind::Struct;
+      for (const Node& item : node.items()) result.members.push_back(value(item));
+      return result;
+    }
+    if (const auto name = node.find("buffer")) {
+      node.expectKeys({"buffer", "offset"});
+      result = {.kind = Value::Kind::Buffer, .name = nameIn(case_.buffers, *name)};
+      if (const auto offset = node.find("offset")) {
+        Bytes bytes;
+        offset->appendAs(Type::S64, bytes);
+        std::memcpy(&result.offset, bytes.data(), bytes.size());
+      }
+      return result;
+    }
+    auto members = node.members();
+    std::erase_if(members, [](const auto& member) { return member.first == "note"; });
+    const std::string key = members.size() == 1 ? members[0].first : "";
+    if (key == "texture")
+      return {.kind = Value::Kind::Texture, .name = nameIn(case_.textures, node[key])};
+    if (key == "surface")
+      return {.kind = Value::Kind::Surface, .name = nameIn(case_.images, node[key])};
+    if (key == "file") {
+      const std::string text = readText(fileOf(node[key], 0, 0));
+      return {.bytes = {text.begin(), text.end()}};
+    }
+    if (key == "bytes") return {.bytes = fromHexadecimal(node[key])};
+    if (std::ranges::count(kTypeNames, key) == 0 || key.ends_with("f16")) {
+      node.fail(
+          R"(must be a value such as {"u32": 5}, {"buffer": "name"}, {"texture": "name"} or {"bytes": "00ff"})");
+    }
+    node[key].appendAs(*ir::typeNamed(key), result.bytes);
+    result.alignment = static_cast<uint32_t>(result.bytes.size());
+    return result;
+  }
+
+  Launch launch(const Node& node) {
+    node.expectKeys({"kernel", "grid", "block", "shared", "args", "timed"});
+    Launch result{node["kernel"].text(),
+                  {extentOf(node["grid"]).size, extentOf(node["block"]).size,
+                   static_cast<uint32_t>(integerOr(node, "shared", 0, UINT32_MAX))}};
+    if (const auto timed = node.find("timed")) result.isTimed = timed->flag();
+    if (const auto arguments = node.find("args")) {
+      for (const Node& item : arguments->items()) result.arguments.push_back(value(item));
+    }
+    return result;
+  }
+
+  Expectation expectation(const Node& node) {
+    node.expectKeys({"buffer", "image", "global", "type", "count", "file", "offset", "values",
+                     "fill", "ulp", "abs", "rel"});
+    Expectation result{.isVariable = node.find("global").has_value()};
+    uint64_t size = 0;
+    if (result.isVariable) {
+      result.name = node["global"].text();
+      result.type = typeOf(node["type"]);
+      size = node["count"].integer(0, kLargestResource) * ir::sizeOf(result.type);
+    } else if (namesImage(node)) {
+      result = {nameIn(case_.images, node["image"]), true};
+      result.type = case_.images.at(result.name).format.type;
+      size = case_.images.at(result.name).contents.size;
+    } else {
+      result.name = nameIn(case_.buffers, node["buffer"]);
+      result.type = case_.buffers.at(result.name).type;
+      size = case_.buffers.at(result.name).contents.size;
+    }
+    // The name becomes that of a file.
+    if (result.name.size() > kLongestName ||
+        result.name.find_first_of(std::string_view("/\\:\0", 4)) != std::string::npos) {
+      node.fail(fmt::format("{:?} cannot name a result file", result.name));
+    }
+    for (const Expectation& other : case_.expectations) {
+      if (other.name == result.name &&
+          (other.isImage != result.isImage || other.isVariable != result.isVariable))
+        node.fail("results of two kinds share this name");
+    }
+    if (const auto ulp = node.find("ulp")) result.tolerance.ulp = ulp->integer(0, UINT64_MAX);
+    if (const auto absolute = node.find("abs")) result.tolerance.absolute = absolute->number();
+    if (const auto relative = node.find("rel")) result.tolerance.relative = relative->number();
+    const bool isGiven = node.find("file") || node.find("values") || node.find("fill");
+    if (references_ == References::Ignored || (references_ != References::Required && !isGiven))
+      return result;
+    if (!isGiven)
+      node.fail(R"(needs "file" or "values" to compare with; 'ptxvk record' can store one)");
+    result.reference = references_ == References::Planned && node.find("file")
+                           ? Contents{size, folder_ / node["file"].text(),
+                                      integerOr(node, "offset", 0, kLargestResource)}
+                           : contents(node, result.type, size);
+    return result;
+  }
+
+  const std::filesystem::path folder_;
+  const References references_;
+  Case case_;
+};
+
+std::string caseName(const Node& node) {
+  constexpr std::string_view kAllowed =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-";
+  std::string name = node.text();
+  if (name.find_first_not_of('.') == std::string::npos ||
+      name.find_first_not_of(kAllowed) != std::string::npos || name.size() > kLongestName) {
+    node.fail(fmt::format(
+        "{:?} must be up to {} letters, digits, '.', '_', '+' and '-', and not only dots", name,
+        kLongestName));
+  }
+  return name;
+}
+
+}  // namespace
+
+Case readCase(const Node& node, const std::filesystem::path& suite, References references) {
+  const std::string name = caseName(node["name"]);
+  return CaseReader(suite.parent_path(), references)
+      .read(node.called(fmt::format("{}: case \"{}\"", suite.string(), name)), name);
+}
+
+}  // namespace ptxvk::runtime::suite

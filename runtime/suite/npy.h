@@ -1,0 +1,28 @@
+#pragma once
+
+#include "runtime/files.h"
+#include "translator/ir/types.h"
+
+// NumPy's .npy files.
+
+namespace ptxvk::runtime::suite {
+
+struct NpyArray {
+  ir::Type type;
+  uint64_t count;
+  /// Where its elements start.
+  uint64_t offset;
+};
+
+inline bool isNpy(const std::filesystem::path& path) { return path.extension() == ".npy"; }
+
+/// Throws `InputError` unless it is a little-endian array of numbers in C order.
+NpyArray readNpyHeader(const std::filesystem::path& path);
+
+/// NumPy has no bf16, so arrays hold those as u16.
+inline ir::Type npyTypeOf(ir::Type type) { return type == ir::Type::BF16 ? ir::Type::U16 : type; }
+
+/// A whole file.
+Bytes toNpy(ir::Type type, const std::vector<uint64_t>& shape, std::span<const uint8_t> elements);
+
+}  // namespace ptxvk::runtime::suite

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+
+#include "tools/compare/difference.h"
+#include "translator/target.h"
+
+namespace ptxvk::compare {
+
+/// The first instruction of a launch whose result differs between two devices.
+struct Divergence {
+  struct Value {
+    std::string name;
+    /// On the device, and on the one that it is compared with.
+    std::string found;
+    std::string expected;
+  };
+
+  std::string kernel;
+  /// What kind of difference it is. If none was found, this says so and `file` is empty.
+  std::string remark;
+  std::string file{};
+  size_t line = 0;
+  std::string instruction{};
+  /// `file:line`, if the PTX has line information.
+  std::string cudaLine{};
+  std::array<uint32_t, 3> block{};
+  std::array<uint32_t, 3> thread{};
+  std::vector<Value> operands{};
+  Value result{};
+};
+
+struct Listing {
+  std::string kernel;
+  size_t firstLine = 0;
+  std::string ptx;
+  std::string glsl;
+};
+
+struct CaseResult {
+  std::string name;
+  /// Why it could not run, or empty.
+  std::string error{};
+  std::vector<Difference> differences{};
+  /// The reference's: races and uninitialised reads.
+  std::vector<std::string> warnings{};
+  std::optional<Divergence> divergence{};
+  std::vector<Listing> listings{};
+
+  [[nodiscard]] bool passed() const {
+    return error.empty() && std::ranges::none_of(differences, &Difference::fails);
+  }
+};
+
+struct SuiteResult {
+  std::string suite;
+  std::string device;
+  MathMode math;
+  /// Empty for the suite's own references.
+  std::string against{};
+  std::vector<CaseResult> cases{};
+
+  [[nodiscard]] size_t failures() const {
+    return static_cast<size_t>(std::ranges::count(cases, false, &CaseResult::passed));
+  }
+};
+
+}  // namespace ptxvk::compare

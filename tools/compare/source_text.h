@@ -1,0 +1,24 @@
+#pragma once
+
+#include "translator/diagnostic.h"
+
+// Places in a module's text.
+
+namespace ptxvk::ir {
+struct Function;
+}
+
+namespace ptxvk::compare {
+
+size_t lineNumberAt(std::string_view text, Location location);
+
+/// From there to the semicolon, with single spaces.
+std::string statementAt(std::string_view text, Location location);
+
+/// The whole lines that define it.
+std::string_view textOf(std::string_view text, const ir::Function& function);
+
+/// `file:line` of the CUDA source, by the last `.loc` between `function` and `location`, or empty.
+std::string cudaLineAt(std::string_view text, Location function, Location location);
+
+}  // namespace ptxvk::compare
