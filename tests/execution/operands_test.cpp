@@ -206,6 +206,14 @@ TEST(AbsoluteValue, OfWideLiteralsIsPositive) {
   EXPECT_EQ(run({"mov.u32 %r1, 2; mov.u32 %r2, 9; vabsdiff.u32.u32.u32 %r0, %r1, %r2;"}), Words{7});
 }
 
+TEST(FusedMultiplyAdd, OfConstantFactorsRoundsOnce) {
+  const std::string fma = "xor.b32 %r1, %t, 0xc1dc767d; fma.rn.f32 %r0, %f0, 0f41F0A0BA, %r1;";
+  // Only the driver can tell that the second is a constant.
+  for (const auto& [factor, math] : {std::pair{"mov.f32 %f0, 0f477FF000;", MathMode::Standard},
+                                     {"cvt.rn.f32.u32 %f0, 65520;", MathMode::Exact}})
+    EXPECT_EQ(run({factor + fma}, {.math = math}), Words{0x49f090d3});
+}
+
 class Literals : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Families, Literals,

@@ -65,6 +65,18 @@ std::string squareRoot(const Thread& thread, const std::string& a) {
   return compute(thread, {"Sqrt", {a}, call("sqrt", {a}), behaviourOf(thread).roundsSqrt, true});
 }
 
+std::string fusedMultiplyAdd(Thread& thread, const std::string& a, const std::string& b) {
+  const Type type = thread.instruction.type();
+  const std::vector<ir::Operand>& all = thread.instruction.operands;
+  const bool isNative =
+      behaviourOf(thread).fusesFma && roundsToNearest(thread) && !thread.shader.emulates(type);
+  // Lavapipe rounds the product of two factors that it can tell are constant.
+  const bool hides = isNative && (thread.shader.math == MathMode::Exact ||
+                                  (all[1].isImmediate() && all[2].isImmediate()));
+  const std::vector<std::string> operands{hides ? opaque(a, type) : a, b, readFloat(thread, 3)};
+  return compute(thread, {"Fma", operands, call("fma", operands), behaviourOf(thread).fusesFma});
+}
+
 std::string extreme(const Thread& thread, const std::string& a, const std::string& b) {
   const Type type = thread.instruction.type();
   const bool usesBits =
@@ -124,11 +136,7 @@ std::string binary(Thread& thread, const std::string& a, const std::string& b) {
                         ? call("ptxApproximateDivisor", {b})
                         : b);
     case Opcode::Copysign: return call(helperFor("ptxCopySign", type), {a, b});
-    case Opcode::Fma: {
-      const std::vector<std::string> operands{a, b, readFloat(thread, 3)};
-      return compute(thread,
-                     {"Fma", operands, call("fma", operands), behaviourOf(thread).fusesFma});
-    }
+    case Opcode::Fma: return fusedMultiplyAdd(thread, a, b);
     default:
       if (thread.instruction.operands.size() == 3) return extreme(thread, a, b);
       const auto operand = [&](const std::string& x) {
