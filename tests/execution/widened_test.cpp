@@ -40,7 +40,7 @@ class PooledCase {
                               {.kind = suite::Value::Kind::Buffer, .name = "pool"});
     }
     for (suite::Expectation& expected : case_.expectations) {
-      if (!expected.isImage) expected.name = "pool";
+      if (!expected.isImage) expected = {.name = "pool"};
     }
     widenModule(folder);
     case_.buffers = {{"pool", {ir::Type::U8, {.size = pool_.size(), .first = pool_}}}};
