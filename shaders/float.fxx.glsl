@@ -32,10 +32,12 @@ RealT ptxCopySignFxx(RealT signed_, RealT x) {
   return WordBitsToReal((RealBitsToWord(signed_) & ptxSignFxx) | ptxMagnitudeFxx(x));
 }
 
-// An integer that sorts as the number does. Both zeros give 0.
+// An integer that sorts as the number does. Both zeros give 0. The bits are hidden, or a compiler
+// would turn a comparison of it with 0 back into one of floats, which flushes.
 SignedWord ptxOrderFxx(RealT x) {
-  SignedWord magnitude = SignedWord(ptxMagnitudeFxx(x));
-  return RealBitsToWord(x) >= ptxSignFxx ? -magnitude : magnitude;
+  WordT bits = RealBitsToWord(x) ^ WordT(ptxZero);
+  SignedWord magnitude = SignedWord(bits & ~ptxSignFxx);
+  return bits >= ptxSignFxx ? -magnitude : magnitude;
 }
 
 // Negative numbers and NaN both lie above infinity, as bits. 1 is infinity less its top bit.

@@ -214,6 +214,22 @@ TEST(FusedMultiplyAdd, OfConstantFactorsRoundsOnce) {
     EXPECT_EQ(run({factor + fma}, {.math = math}), Words{0x49f090d3});
 }
 
+// It takes about this much for lavapipe to turn a comparison of bits into one of floats.
+TEST(Subnormals, StayBelowZeroInFoldedCode) {
+  const Snippet snippet{
+      "mov.u32 %r0, %tid.x; ld.param.u32 %a0, [output]; mad.lo.u32 %a0, %r0, 16, %a0;"
+      "ld.global.v4.u32 {%r1, %r2, %r3, %r4}, [%a0]; mov.b32 %f0, %r2; st.shared.v4.u32 [s], {%r1, "
+      "%r4, %r2, %r2};"
+      "neg.f32 %f0, %f0; mov.pred %p0, 0; @!%p0 slct.b32.f32 %r5, 0, 31, %f0;"
+      "ld.shared.v4.u32 {%r1, %r2, %r3, %r4}, [s]; selp.b32 %r6, -1, %f0, %p0; st.global.v4.u32 "
+      "[%a0], {%r1, %r6, %r5, %r5};",
+      ".shared .align 16 .b32 s[4];", 32, 35};
+  constexpr uint32_t kThreads = 35;
+  const Words found =
+      runOn(snippet.text(), Words(size_t{4} * kThreads, 0x10), {kThreads, MathMode::Exact});
+  EXPECT_EQ(Words(found.begin(), found.begin() + 4), (Words{0x10, 0x80000010, 31, 31}));
+}
+
 class Literals : public testing::TestWithParam<std::string> {};
 
 INSTANTIATE_TEST_SUITE_P(Families, Literals,
