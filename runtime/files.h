@@ -16,6 +16,12 @@ std::span<const uint8_t> bytesOf(std::span<const T> values) {
   return {reinterpret_cast<const uint8_t*>(values.data()), values.size_bytes()};
 }
 
+/// The first `size` bytes of a number in memory, as of a pointer or a handle.
+inline Bytes lowBytes(uint64_t value, size_t size) {
+  const std::span<const uint8_t> bytes = bytesOf(std::span<const uint64_t>(&value, 1)).first(size);
+  return {bytes.begin(), bytes.end()};
+}
+
 /// Reads a whole file of at most 1 GiB.
 std::string readText(const std::filesystem::path& path);
 

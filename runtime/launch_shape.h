@@ -13,4 +13,12 @@ struct LaunchShape {
   [[nodiscard]] uint32_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
 };
 
+/// Of the thread or block with that index, where x varies fastest.
+inline std::array<uint32_t, 3> coordinatesOf(uint64_t index,
+                                             const std::array<uint32_t, 3>& extent) {
+  return {static_cast<uint32_t>(index % extent[0]),
+          static_cast<uint32_t>(index / extent[0] % extent[1]),
+          static_cast<uint32_t>(index / extent[0] / extent[1])};
+}
+
 }  // namespace ptxvk::runtime

@@ -22,6 +22,10 @@ std::string printable(std::string_view text) {
 
 }  // namespace
 
+size_t lineNumberAt(std::string_view text, Location location) {
+  return 1 + static_cast<size_t>(std::ranges::count(text.substr(0, location.offset), '\n'));
+}
+
 std::vector<PlacedDiagnostic> place(const SourceFile& source, Diagnostics diagnostics) {
   const auto key = [](const Diagnostic& d) { return std::tie(d.location.offset, d.cause); };
   std::ranges::sort(diagnostics, {}, key);

@@ -36,6 +36,9 @@ struct SourceFile {
   std::string text;
 };
 
+/// From 1.
+size_t lineNumberAt(std::string_view text, Location location);
+
 struct PlacedDiagnostic {
   size_t line;
   size_t column;

@@ -11,11 +11,6 @@
 namespace ptxvk::runtime::suite {
 namespace {
 
-Bytes lowBytes(uint64_t value, uint32_t size) {
-  const std::span<const uint8_t> bytes = bytesOf(std::span<const uint64_t>(&value, 1)).first(size);
-  return {bytes.begin(), bytes.end()};
-}
-
 /// The end of the last 32-bit buffer that has an address, or 0.
 uint64_t endOfPlacedBuffers(const Case& testCase) {
   std::map<uint64_t, uint64_t> ends;

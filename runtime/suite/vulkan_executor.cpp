@@ -84,8 +84,7 @@ uint64_t VulkanExecutor::create(const std::string& name, const Texture& texture,
 
 uint64_t VulkanExecutor::bind(const HandleOwner& resource, const ir::Variable* reference) {
   const uint64_t handle = resource.handle();
-  const std::span<const uint8_t> bytes = bytesOf(std::span(&handle, 1));
-  if (reference != nullptr) writeVariable(reference->name, {bytes.begin(), bytes.end()});
+  if (reference != nullptr) writeVariable(reference->name, lowBytes(handle, sizeof(handle)));
   return handle;
 }
 

@@ -1,7 +1,5 @@
 #include "tools/compare/source_text.h"
 
-#include <algorithm>
-
 #include "translator/ir/module.h"
 #include "translator/parser/lexer.h"
 
@@ -9,10 +7,6 @@ namespace ptxvk::compare {
 
 using parser::Lexer;
 using parser::Token;
-
-size_t lineNumberAt(std::string_view text, Location location) {
-  return 1 + static_cast<size_t>(std::ranges::count(text.substr(0, location.offset), '\n'));
-}
 
 std::string statementAt(std::string_view text, Location location) {
   std::string statement;

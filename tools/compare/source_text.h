@@ -10,8 +10,6 @@ struct Function;
 
 namespace ptxvk::compare {
 
-size_t lineNumberAt(std::string_view text, Location location);
-
 /// From there to the semicolon, with single spaces.
 std::string statementAt(std::string_view text, Location location);
 

@@ -162,8 +162,7 @@ class Tracer {
     const size_t size = program_.module().addressSize / 8;
     for (const uint64_t word : {run.pointerTo(kTraceBuffer), window.first, window.threads,
                                 (window.records - 1) * sizeof(TraceRecord)}) {
-      std::ranges::copy(runtime::bytesOf(std::span(&word, 1)).first(size),
-                        std::back_inserter(words));
+      std::ranges::copy(runtime::lowBytes(word, size), std::back_inserter(words));
     }
     run.executor().writeVariable(kTraceVariable, words);
     run.write({kTraceBuffer}, Bytes(kTraceRecords * sizeof(TraceRecord)));
@@ -227,11 +226,6 @@ class Tracer {
   }
 
   [[nodiscard]] Divergence describeBest() const {
-    const auto place = [](uint64_t index, const std::array<uint32_t, 3>& size) {
-      return std::array{static_cast<uint32_t>(index % size[0]),
-                        static_cast<uint32_t>(index / size[0] % size[1]),
-                        static_cast<uint32_t>(index / size[0] / size[1])};
-    };
     const ir::Instruction& instruction = *best_.site->instruction;
     const std::string& text = program_.source().text;
     const bool isApproximate =
@@ -248,8 +242,8 @@ class Tracer {
             .instruction = statementAt(text, instruction.location),
             .cudaLine = cudaLineAt(text, program_.module().functions[best_.site->function].location,
                                    instruction.location),
-            .block = place(best_.thread / shape_.threadsPerBlock(), shape_.grid),
-            .thread = place(best_.thread % shape_.threadsPerBlock(), shape_.block),
+            .block = runtime::coordinatesOf(best_.thread / shape_.threadsPerBlock(), shape_.grid),
+            .thread = runtime::coordinatesOf(best_.thread % shape_.threadsPerBlock(), shape_.block),
             .operands = best_.operands,
             .result = best_.result};
   }

@@ -33,8 +33,7 @@ constexpr const char* kCounter = R"(.version 7.0
 double secondsPerLaunch(suite::Executor& executor, bool waitsForEach) {
   executor.load(runtime::Program({"counter", kCounter}));
   const uint64_t counter = executor.create("counter", suite::Buffer{ir::Type::U32, {.size = 4}});
-  const std::span<const uint8_t> pointer = runtime::bytesOf(std::span(&counter, 1));
-  const std::vector<runtime::Bytes> arguments{{pointer.begin(), pointer.end()}};
+  const std::vector<runtime::Bytes> arguments{runtime::lowBytes(counter, sizeof(counter))};
   const std::string kernel = "count";
   executor.prepare(kernel);
   const auto chain = [&] {

@@ -14,20 +14,15 @@ namespace {
 namespace suite = runtime::suite;
 using runtime::Bytes;
 
-Bytes littleEndian(uint64_t value, uint32_t size) {
-  Bytes bytes(size);
-  std::memcpy(bytes.data(), &value, size);
-  return bytes;
-}
-
 Bytes run(const Kernel& kernel, const std::string& text, suite::Executor& executor) {
   executor.clear();
   executor.load(runtime::Program({"random.ptx", text}));
   const uint64_t data = executor.create(
       "data", suite::Buffer{ir::Type::U32, {.size = kernel.data.size(), .first = kernel.data}});
   executor.prepare("k");
-  executor.launch("k", kernel.shape,
-                  {littleEndian(data, kernel.addressSize / 8), littleEndian(kernel.word, 4)});
+  executor.launch(
+      "k", kernel.shape,
+      {runtime::lowBytes(data, kernel.addressSize / 8), runtime::lowBytes(kernel.word, 4)});
   executor.finish();
   return executor.read({.name = "data"});
 }

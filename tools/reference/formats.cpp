@@ -97,8 +97,6 @@ double largestFinite(Type type) {
   return decode((format.overflow() - 1) << format.padding, type);
 }
 
-double leastNormal(Type type) { return std::ldexp(1.0, formatOf(type).leastExponent()); }
-
 uint64_t flush(uint64_t bits, Type type) {
   const Format format = formatOf(type);
   return (bits & format.overflow()) == 0 ? bits & format.sign() : bits;

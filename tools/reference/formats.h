@@ -20,7 +20,6 @@ double decode(uint64_t bits, ir::Type type);
 uint64_t encode(double value, ir::Type type, Rounding rounding = Rounding::NearestEven);
 
 double largestFinite(ir::Type type);
-double leastNormal(ir::Type type);
 
 /// A subnormal becomes the zero of its sign.
 uint64_t flush(uint64_t bits, ir::Type type);

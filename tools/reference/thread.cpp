@@ -12,24 +12,14 @@ namespace ptxvk::reference {
 namespace {
 
 using ir::Space;
+using runtime::coordinatesOf;
 using Triple = std::array<uint32_t, 3>;
 
 static_assert(std::endian::native == std::endian::little,
               "values are copied to memory as they are");
 
-Triple coordinatesOf(uint64_t index, const Triple& extent) {
-  return {static_cast<uint32_t>(index % extent[0]),
-          static_cast<uint32_t>(index / extent[0] % extent[1]),
-          static_cast<uint32_t>(index / extent[0] / extent[1])};
-}
-
 std::string spellCoordinates(uint64_t index, const Triple& extent) {
   return fmt::format("({})", fmt::join(coordinatesOf(index, extent), ","));
-}
-
-size_t lineOf(const SourceFile& source, Location location) {
-  const std::string_view before = std::string_view(source.text).substr(0, location.offset);
-  return 1 + std::ranges::count(before, '\n');
 }
 
 uint64_t sharedBytesOf(const Launch& launch) {
@@ -82,7 +72,7 @@ uint64_t Thread::readSpecial(const Source& source) const {
 
 std::string Thread::describe(std::string_view cause) const {
   return fmt::format("{}:{}: thread {} of block {}: {}", device().source.name,
-                     lineOf(device().source, step.location),
+                     lineNumberAt(device().source.text, step.location),
                      spellCoordinates(index(), launch().shape.block),
                      spellCoordinates(warp.block.index, launch().shape.grid), cause);
 }
@@ -140,7 +130,7 @@ void Thread::checkRaces(Place place, uint32_t size, const uint64_t* stored) cons
         fmt::format("the {} at shared address {:#x} races with the {} by thread {} on line {}",
                     isWrite ? "store" : "load", place.offset + i, rival->isWrite ? "store" : "load",
                     spellCoordinates(rival->thread, launch().shape.block),
-                    lineOf(device().source, rival->location))));
+                    lineNumberAt(device().source.text, rival->location))));
   }
 }
 

@@ -27,7 +27,7 @@ struct Device {
   const SourceFile& source;
   const Settings& settings;
   GlobalMemory memory;
-  /// A handle is an index plus one, so that an unbound reference is none.
+  /// By handle. None is 0, which an unbound reference holds.
   std::map<uint64_t, View> views{};
   /// The places that have had their warning, and whether it was of a race.
   std::set<std::pair<uint32_t, bool>> warned{};
