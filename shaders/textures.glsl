@@ -11,9 +11,18 @@ layout(buffer_reference, buffer_reference_align = 4) readonly buffer PtxTexel4 {
 layout(buffer_reference, buffer_reference_align = 8) readonly buffer PtxTexel8 { uvec2 bits; };
 layout(buffer_reference, buffer_reference_align = 16) readonly buffer PtxTexel16 { uvec4 bits; };
 
+uvec4 ptxFetchTexel(uint slot, int dimensions, ivec3 at) {
+  if (dimensions == 3) return texelFetch(ptxTexels3D[nonuniformEXT(slot)], at, 0);
+  return texelFetch(ptxTexels2D[nonuniformEXT(slot)], at.xy, 0);
+}
+
+vec4 ptxFilter(uint handle, int dimensions, vec3 at) {
+  if (dimensions == 3) return textureLod(ptxFiltered3D[nonuniformEXT(handle)], at, 0.0);
+  return textureLod(ptxFiltered2D[nonuniformEXT(handle)], at.xy, 0.0);
+}
+
 uvec4 ptxRawTexel(PtxImage image, int dimensions, ivec3 at) {
-  if (dimensions == 3) return texelFetch(ptxTexels3D[nonuniformEXT(image.slot)], at, 0);
-  if (image.address == 0ul) return texelFetch(ptxTexels2D[nonuniformEXT(image.slot)], at.xy, 0);
+  if (dimensions == 3 || image.address == 0ul) return ptxFetchTexel(image.slot, dimensions, at);
   uint size = uint(image.channels * image.channelBytes);
   uint offset = uint(at.y) * image.pitch + uint(at.x) * size;
   if (size == 16u) return PtxTexel16(image.address + offset).bits;
@@ -98,8 +107,7 @@ uvec4 ptxSample(uint handle, int dimensions, vec3 at) {
   at = mix(at, vec3(0.0), isnan(at));
   if (table.records[index].isNormalized == 0u) at /= vec3(table.records[index].extent);
   if (dimensions == 1) at.y = 0.5;
-  return floatBitsToUint(dimensions == 3 ? textureLod(ptxFiltered3D[nonuniformEXT(index)], at, 0.0)
-                                         : textureLod(ptxFiltered2D[nonuniformEXT(index)], at.xy, 0.0));
+  return floatBitsToUint(ptxFilter(index, dimensions, at));
 }
 
 // One channel of the four texels that a filter would read, anticlockwise from the lower left.

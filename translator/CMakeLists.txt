@@ -1,11 +1,14 @@
 ptxvk_add_library(ptxvk_translator
   analysis/graph.cpp
+  analysis/handle_origins.cpp
   analysis/lanes.cpp
   analysis/liveness.cpp
   analysis/pointer_spaces.cpp
   analysis/uniformity.cpp
+  c_header.cpp
   containers/containers.cpp
   diagnostic.cpp
+  file_kinds.cpp
   glsl/body.cpp
   glsl/code_writer.cpp
   glsl/emit.cpp
@@ -22,6 +25,7 @@ ptxvk_add_library(ptxvk_translator
   glsl/emit_memory.cpp
   glsl/emit_move.cpp
   glsl/emit_video.cpp
+  glsl/fixed_bindings.cpp
   glsl/float_modes.cpp
   glsl/floats.cpp
   glsl/halves.cpp
@@ -35,6 +39,7 @@ ptxvk_add_library(ptxvk_translator
   glsl/storage.cpp
   glsl/thread.cpp
   glsl/value.cpp
+  initial_value.cpp
   ir/builder.cpp
   ir/instruction.cpp
   ir/modifiers.cpp
@@ -43,6 +48,7 @@ ptxvk_add_library(ptxvk_translator
   ir/types.cpp
   ir/validate.cpp
   manifest.cpp
+  manifest_json.cpp
   parser/body.cpp
   parser/constants.cpp
   parser/declarations.cpp

@@ -23,6 +23,7 @@ using Diagnostics = std::vector<Diagnostic>;
 class DiagnosticError : public std::exception {
  public:
   DiagnosticError(Location location, std::string cause) : diagnostic_{location, std::move(cause)} {}
+  explicit DiagnosticError(Diagnostic diagnostic) : diagnostic_(std::move(diagnostic)) {}
   [[nodiscard]] const Diagnostic& diagnostic() const { return diagnostic_; }
   [[nodiscard]] const char* what() const noexcept override { return diagnostic_.cause.c_str(); }
 

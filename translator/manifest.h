@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "translator/fault.h"
+#include "translator/initial_value.h"
 #include "translator/target.h"
 
 namespace ptxvk {
@@ -34,8 +35,15 @@ enum class SpecializationConstant : uint8_t {
   Invocations
 };
 
-/// The descriptor arrays of set 0. The enumerators are the binding numbers.
+/// The kinds of descriptor in set 0. Without fixed bindings, the enumerators are the binding
+/// numbers.
 enum class ImageBinding : uint8_t { Texels, Filtered, Surfaces };
+
+/// The records of the image table, and the length of each descriptor array.
+inline constexpr uint32_t kImageHandles = 4096;
+/// What `HostValue::ImageTable` and `HostValue::Status` point to, as `shaders/` lays it out.
+inline constexpr uint32_t kImageTableBytes = kImageHandles * 64 + 4;
+inline constexpr uint32_t kStatusBytes = 8 + 8193 * 288;
 
 /// All that a host needs to launch one translated kernel.
 struct Manifest {
@@ -45,6 +53,29 @@ struct Manifest {
     std::string type;
     uint64_t offset = 0;
     uint64_t size = 0;
+
+    static Field of(const ir::Variable& variable);
+  };
+  struct Variable : Field {
+    /// Left empty unless `addInitialValues` fills it in.
+    InitialValue initial{};
+  };
+  /// The one texture or surface that a fixed binding serves.
+  struct Resource {
+    /// Of the parameter or variable that holds its handle, `offset` bytes in.
+    std::string name;
+    bool isParameter = false;
+    uint64_t offset = 0;
+    /// Of the Vulkan image: 2 or 3.
+    uint32_t dimensions = 2;
+
+    bool operator==(const Resource&) const = default;
+  };
+  struct Binding {
+    ImageBinding kind;
+    uint32_t number;
+    /// Nothing for an array that handles index.
+    std::optional<Resource> resource{};
   };
   struct PushConstant {
     HostValue value;
@@ -62,10 +93,11 @@ struct Manifest {
   uint32_t pushConstantBytes = 0;
 
   /// The global and constant variables that it names, within the module's block.
-  std::vector<Field> variables;
+  std::vector<Variable> variables;
   uint64_t variableBlockBytes = 0;
+  uint32_t variableBlockAlignment = 0;
 
-  std::vector<ImageBinding> bindings;
+  std::vector<Binding> bindings;
   std::vector<SpecializationConstant> specializationConstants;
   FeatureSet features;
 
@@ -85,8 +117,11 @@ struct Manifest {
   [[nodiscard]] uint32_t invocationsFor(uint32_t threads) const;
 };
 
-std::string toJson(const Manifest& manifest);
-/// Reads back what this version's `toJson` wrote.
-Manifest manifestFromJson(std::string_view text);
+/// The name of a host value in a manifest's JSON and in a C header.
+std::string_view nameOf(HostValue value);
+
+/// Gives each variable its initial value, and adds the variables that those point to. A host
+/// without the module's text needs this; the values may be too large to keep with every kernel.
+void addInitialValues(const ir::Module& module, Manifest& manifest);
 
 }  // namespace ptxvk

@@ -39,4 +39,11 @@ std::string_view nameOf(MathMode mode) {
   return kNames[static_cast<size_t>(mode)];
 }
 
+std::optional<MathMode> mathModeNamed(std::string_view name) {
+  for (const MathMode mode : {MathMode::Exact, MathMode::Standard, MathMode::Fast}) {
+    if (name == nameOf(mode)) return mode;
+  }
+  return std::nullopt;
+}
+
 }  // namespace ptxvk

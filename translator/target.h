@@ -81,6 +81,9 @@ struct Target {
   bool runsOnHost = false;
 
   [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }
+  [[nodiscard]] bool hasFormatlessImages() const {
+    return has(Feature::ReadWithoutFormat) && has(Feature::WriteWithoutFormat);
+  }
   /// Gives up the features and limits that `profile` lacks. Subgroup size and behaviour stay.
   void restrictTo(const Target& profile);
 };
@@ -92,6 +95,7 @@ std::optional<Target> profileNamed(std::string_view name);
 enum class MathMode : uint8_t { Exact, Standard, Fast };
 
 std::string_view nameOf(MathMode mode);
+std::optional<MathMode> mathModeNamed(std::string_view name);
 
 /// The choices that are the caller's rather than the device's.
 struct TranslationOptions {
@@ -106,6 +110,8 @@ struct TranslationOptions {
   /// 64-bit pointers may point to the host's pinned memory, and are then moved to its device
   /// address.
   bool reachesPinned = false;
+  /// Each texture and surface has descriptors of its own, and no array is indexed.
+  bool fixesBindings = false;
 };
 
 }  // namespace ptxvk

@@ -11,6 +11,7 @@
 #include <random>
 #include <set>
 
+#include "runtime/output_files.h"
 #include "runtime/suite/runner.h"
 #include "tests/support/device.h"
 #include "tools/compare/difference.h"

@@ -7,7 +7,9 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "translator/file_kinds.h"
 #include "translator/limits.h"
+#include "translator/parser/parser.h"
 
 namespace ptxvk::containers {
 namespace {
@@ -163,9 +165,9 @@ bool isBinary(std::string_view file) {
   for (const std::string_view magic : {"MZ", "\177ELF", "!<arch>\n"}) {
     if (file.starts_with(magic)) return true;
   }
-  // A fat binary or a COFF object. UTF-16 has early NULs too, and gets a message of its own.
-  const bool isUtf16 = file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF");
-  return !isUtf16 && file.substr(0, 16).find('\0') != kNowhere;
+  // A fat binary or a COFF object. UTF-16 has early NULs too, and so may a comment.
+  return file.substr(0, 16).find('\0') != kNowhere && whyNotText(file).empty() &&
+         !parser::checkHeader(file).empty();
 }
 
 Contents findPtx(std::string_view file) { return Finder(file).run(); }

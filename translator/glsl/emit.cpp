@@ -53,10 +53,6 @@ std::string kernelFunction(Shader& shader) {
                      sums ? "  ptxPrepareSums();\n" : "", body);
 }
 
-Manifest::Field fieldOf(const ir::Variable& variable) {
-  return {variable.name, std::string(ir::nameOf(variable.type)), variable.offset, variable.size()};
-}
-
 Manifest describeKernel(const Shader& shader) {
   const ir::Module& module = shader.module;
   const ir::Function& kernel = module.functions[0];
@@ -66,12 +62,13 @@ Manifest describeKernel(const Shader& shader) {
   manifest.math = shader.math;
   manifest.parameterBytes = shader.sizes.parameters;
   manifest.variableBlockBytes = module.blockBytes;
+  manifest.variableBlockAlignment = module.blockAlignment;
   manifest.subgroupSize = shader.usesWarps ? shader.target.subgroupSize : 0;
   manifest.warpSize = shader.target.warpSize;
   for (const ir::Operand& formal : kernel.parameters)
-    manifest.parameters.push_back(fieldOf(module.variables[formal.id]));
+    manifest.parameters.push_back(Manifest::Field::of(module.variables[formal.id]));
   for (const ir::Variable& variable : module.variables) {
-    if (variable.isInModuleBlock()) manifest.variables.push_back(fieldOf(variable));
+    if (variable.isInModuleBlock()) manifest.variables.push_back({Manifest::Field::of(variable)});
   }
   for (auto [name, values] : kernel.tuning) {
     values.resize(3, 1);
@@ -117,8 +114,13 @@ TranslatedKernel emitShader(Shader shader) {
   code += kernelFunction(shader);
 
   IdentifierSet used;
-  const std::string support = supportFor(code, shader.target, used);
   Manifest manifest = describeKernel(shader);
+  Replacements replacements;
+  if (shader.fixedBindings) {
+    manifest.bindings = shader.fixedBindings->bindings();
+    replacements = shader.fixedBindings->supportFunctions(shader.target);
+  }
+  const std::string support = supportFor(code, shader.target, replacements, used);
   const std::string interface = declareInterface(shader, used, manifest);
   forEachIdentifier(interface, [&](std::string_view name) { used.insert(name); });
   const std::string header = declareRequirements(shader, used, manifest);

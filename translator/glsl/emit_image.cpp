@@ -9,10 +9,14 @@ using ir::Opcode;
 using ir::Operand;
 
 /// The first arguments of every support function: handle, dimensions and three coordinates.
-std::vector<std::string> locate(Thread& thread, const Operand& image) {
+/// `kinds` are the descriptors that it may use.
+std::vector<std::string> locate(Thread& thread, const Operand& image,
+                                std::initializer_list<ImageBinding> kinds) {
   const std::vector<Operand>& coordinates = image.elements[1].elements;
   const Scalar type = naturalScalar(coordinates[0].type);
-  const size_t dimensions = std::min<size_t>(coordinates.size(), 3);
+  const auto dimensions = static_cast<uint32_t>(std::min<size_t>(coordinates.size(), 3));
+  if (auto& fixed = thread.shader.fixedBindings)
+    fixed->select(thread, image.elements[0], dimensions, kinds);
   std::vector<std::string> components(3, literal(0, type).text);
   for (size_t i = 0; i < dimensions; ++i) components[i] = thread.read(coordinates[i], type);
   return {thread.read(image.elements[0], Scalar::U32), std::to_string(dimensions),
@@ -36,12 +40,15 @@ void writeTexel(Thread& thread, const std::string& texel) {
 
 // An image has one level, so `.level` and `.base` choose nothing.
 void emitFetch(Thread& thread) {
-  const bool isSampled = ir::isFloat(thread.instruction.types[1]);
-  writeTexel(thread, call(isSampled ? "ptxSample" : "ptxFetch", locate(thread, thread.operand(1))));
+  using enum ImageBinding;
+  const Operand& image = thread.operand(1);
+  writeTexel(thread, ir::isFloat(thread.instruction.types[1])
+                         ? call("ptxSample", locate(thread, image, {Texels, Filtered}))
+                         : call("ptxFetch", locate(thread, image, {Texels})));
 }
 
 void emitGather(Thread& thread) {
-  std::vector<std::string> arguments = locate(thread, thread.operand(1));
+  std::vector<std::string> arguments = locate(thread, thread.operand(1), {ImageBinding::Texels});
   const int channel = thread.has(Modifier::ChannelR)   ? 0
                       : thread.has(Modifier::ChannelG) ? 1
                       : thread.has(Modifier::B)        ? 2
@@ -68,7 +75,7 @@ void emitQuery(Thread& thread) {
 }
 
 std::vector<std::string> locateOnSurface(Thread& thread, const Operand& image) {
-  std::vector<std::string> arguments = locate(thread, image);
+  std::vector<std::string> arguments = locate(thread, image, {ImageBinding::Surfaces});
   arguments.emplace_back(thread.has(Modifier::Clamp)  ? "ptxOutsideClamps"
                          : thread.has(Modifier::Zero) ? "ptxOutsideIsZero"
                                                       : "ptxOutsideTraps");

@@ -142,8 +142,14 @@ void emitMemory(Thread& thread) {
 Value loadHandle(Thread& thread, ir::VariableId id) {
   const ir::Variable& variable = thread.shader.module.variables[id];
   if (variable.space == Space::Param) return wholeParameter(thread, variable);
-  return {Place(thread, Operand::address(Operand::variable(id)), Space::Const)
-              .as(Cell::of(Scalar::U32))};
+  return {loadHandleWord(thread, id, 0)};
+}
+
+std::string loadHandleWord(Thread& thread, ir::VariableId id, uint64_t offset) {
+  if (thread.shader.module.variables[id].space == Space::Param)
+    return parameterWord(thread, id, offset);
+  return Place(thread, Operand::address(Operand::variable(id), offset), Space::Const)
+      .as(Cell::of(Scalar::U32));
 }
 
 }  // namespace ptxvk::glsl

@@ -94,4 +94,13 @@ std::string globalIdentifier(GlobalKind kind, std::string_view ptxName) {
          sanitize(kind == GlobalKind::Variable ? unmangled(ptxName) : ptxName);
 }
 
+std::string parameterIdentifier(const std::string& kernel, std::string_view ptxName) {
+  const std::string prefix = kernel + '_';
+  if (const size_t at = ptxName.find(prefix); at != std::string_view::npos) {
+    ptxName.remove_prefix(at + prefix.size());
+    if (ptxName.starts_with("param_")) ptxName.remove_prefix(6);
+  }
+  return globalIdentifier(GlobalKind::Parameter, ptxName);
+}
+
 }  // namespace ptxvk::glsl

@@ -12,6 +12,12 @@ enum class GlobalKind : uint8_t { Function, Variable, Parameter };
 /// built-in or a name of the support library, and a local name never equals a global one.
 std::string localIdentifier(std::string_view ptxName);
 std::string globalIdentifier(GlobalKind kind, std::string_view ptxName);
+/// Without the kernel's long name, which compilers put in front of each parameter's.
+std::string parameterIdentifier(const std::string& kernel, std::string_view ptxName);
+
+inline bool isIdentifierPart(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
 
 /// Most identifiers are registers such as `rd12` and `f3_t1`, and no keyword or built-in is like
 /// them.
@@ -26,13 +32,10 @@ inline bool isNumbered(std::string_view name) {
 /// Calls `visit` on each identifier of GLSL text, outside its comments.
 template <typename Visit>
 void forEachIdentifier(std::string_view text, Visit visit) {
-  const auto isPart = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-  };
   for (size_t at = 0; at < text.size();) {
     while (at + 1 < text.size() && text[at] == ' ') ++at;
     const size_t start = at;
-    while (at < text.size() && isPart(text[at])) ++at;
+    while (at < text.size() && isIdentifierPart(text[at])) ++at;
     if (at > start) {
       if (text[start] > '9') visit(text.substr(start, at - start));
     } else {

@@ -38,5 +38,7 @@ std::string emitSwapLoop(Thread& thread, const std::string& lvalue, Scalar type,
 
 /// The handle that a `.texref` or `.surfref` variable holds.
 Value loadHandle(Thread& thread, ir::VariableId id);
+/// The word at `offset` of a kernel's parameter, or of a global or constant variable.
+std::string loadHandleWord(Thread& thread, ir::VariableId id, uint64_t offset);
 
 }  // namespace ptxvk::glsl

@@ -22,14 +22,18 @@ class InterfaceWriter {
          {workgroup(), pushConstants(), sharedMemory(), localMemory(), shader_.declarations()}) {
       if (!section.empty()) text += section + '\n';
     }
-    using enum ImageBinding;
-    if (used_.contains("ptxTexels2D")) manifest_.bindings.push_back(Texels);
-    if (used_.contains("ptxFiltered2D")) manifest_.bindings.push_back(Filtered);
-    if (used_.contains("uimage2D")) manifest_.bindings.push_back(Surfaces);
+    declareArray(ImageBinding::Texels, used_.contains("ptxTexels2D"));
+    declareArray(ImageBinding::Filtered, used_.contains("ptxFiltered2D"));
+    declareArray(ImageBinding::Surfaces,
+                 used_.contains("ptxSurfaces2D") || used_.contains("ptxSurfaces2DOf1"));
     return text;
   }
 
  private:
+  void declareArray(ImageBinding kind, bool isUsed) {
+    if (isUsed) manifest_.bindings.push_back({kind, static_cast<uint32_t>(kind)});
+  }
+
   int idOf(SpecializationConstant constant) {
     manifest_.specializationConstants.push_back(constant);
     return static_cast<int>(constant);

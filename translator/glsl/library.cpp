@@ -64,15 +64,20 @@ class Library {
     }
   }
 
-  void collect(std::string_view code, IdentifierSet& used, std::vector<bool>& isTaken,
-               std::string& output) const {
+  void collect(std::string_view code, const Replacements& replacements, IdentifierSet& used,
+               std::vector<bool>& isTaken, std::string& output) const {
+    const auto take = [&](std::string_view piece) {
+      collect(piece, replacements, used, isTaken, output);
+      (output += piece) += "\n\n";
+    };
     forEachIdentifier(code, [&](std::string_view name) {
       if (isNumbered(name) || !used.insert(name).second) return;
+      if (const auto own = replacements.find(name); own != replacements.end())
+        return take(own->second);
       const auto found = pieceNamed_.find(name);
       if (found == pieceNamed_.end() || isTaken[found->second]) return;
       isTaken[found->second] = true;
-      collect(pieces_[found->second], used, isTaken, output);
-      (output += pieces_[found->second]) += "\n\n";
+      take(pieces_[found->second]);
     });
   }
 
@@ -102,15 +107,14 @@ class Library {
 
 }  // namespace
 
-std::string supportFor(std::string_view code, const Target& target, IdentifierSet& used) {
+std::string supportFor(std::string_view code, const Target& target,
+                       const Replacements& replacements, IdentifierSet& used) {
   static const Library kLibraries[2][2] = {{{false, false}, {false, true}},
                                            {{true, false}, {true, true}}};
-  const bool hasFormatless =
-      target.has(Feature::ReadWithoutFormat) && target.has(Feature::WriteWithoutFormat);
-  const Library& library = kLibraries[target.has(Feature::Float64)][hasFormatless];
+  const Library& library = kLibraries[target.has(Feature::Float64)][target.hasFormatlessImages()];
   std::vector<bool> isTaken(library.size());
   std::string output;
-  library.collect(code, used, isTaken, output);
+  library.collect(code, replacements, used, isTaken, output);
   return output;
 }
 

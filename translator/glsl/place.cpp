@@ -90,8 +90,8 @@ std::string Place::lvalue(const Cell& cell, const std::string& address) {
     return call(type, {call(placer, {address})}) + ".value";
   }
   if (space_ == Space::Local) return localWord(thread_, address);
-  const std::string offset =
-      shader.target.runsOnHost ? call("ptxInShared", {address}) : group(address);
+  const bool isClamped = shader.target.runsOnHost || shader.module.addressSize == 32;
+  const std::string offset = isClamped ? call("ptxInShared", {address}) : group(address);
   const int shift = std::countr_zero(cell.bytes);
   return fmt::format("{}[{}{}]", shader.sharedView(cell.name, cell.bytes), offset,
                      shift == 0 ? "" : fmt::format(" >> {}", shift));

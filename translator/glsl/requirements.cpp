@@ -39,17 +39,17 @@ constexpr Requirement kRequirements[] = {
     {"subgroupShuffle", "GL_KHR_shader_subgroup_shuffle", {SubgroupShuffle}},
     {"maximally_reconverges", "GL_EXT_maximal_reconvergence", {MaximalReconvergence}},
     {"nonuniformEXT", "GL_EXT_nonuniform_qualifier", {DescriptorArrays}},
-    {"texelFetch", "GL_EXT_samplerless_texture_functions", {SampledIndexing}},
-    {"uimage2D", "", {StorageIndexing}},
-    {"ptxSurfaces2D",
-     "GL_EXT_shader_image_load_formatted",
-     {ReadWithoutFormat, WriteWithoutFormat}},
+    {"texelFetch", "GL_EXT_samplerless_texture_functions"},
+    {"ptxTexels2D", "", {SampledIndexing}},
+    {"ptxSurfaces2D ptxSurfaces2DOf1", "", {StorageIndexing}},
+    {"ptxSurfaces2D", "", {ReadWithoutFormat, WriteWithoutFormat}},
     {"spirv_instruction", "GL_EXT_spirv_intrinsics"},
 };
 
-/// Features that the emitters ask for themselves, since no identifier gives them away.
+/// Features that the emitters may ask for themselves, where no identifier gives them away.
 constexpr std::pair<Feature, std::string_view> kExtensionsOfFeatures[] = {
     {AliasedShared, "GL_EXT_shared_memory_block"},
+    {ReadWithoutFormat, "GL_EXT_shader_image_load_formatted"},
     {BufferInt64Atomics, "GL_EXT_shader_atomic_int64"},
     {SharedInt64Atomics, "GL_EXT_shader_atomic_int64"},
     {BufferFloatAdd, "GL_EXT_shader_atomic_float"},

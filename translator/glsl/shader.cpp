@@ -42,6 +42,7 @@ Shader::Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory
       needsCoherence |= ordersGlobalMemory(instruction);
     });
   }
+  if (options.fixesBindings) fixedBindings.emplace(module);
   if (usesWarps) threadsPerInvocation = std::max(1U, target.warpSize / target.subgroupSize);
 }
 
@@ -75,15 +76,8 @@ std::string Shader::sharedView(std::string_view element, uint32_t size) {
 
 Value Shader::parameterAt(uint64_t offset, Scalar type, std::string_view ptxName) {
   const auto [entry, isNew] = parameters_.try_emplace(offset);
-  if (isNew) {
-    // Compilers prefix each parameter with its kernel's long name.
-    const std::string prefix = module.functions[0].name + '_';
-    if (const size_t at = ptxName.find(prefix); at != std::string_view::npos) {
-      ptxName.remove_prefix(at + prefix.size());
-      if (ptxName.starts_with("param_")) ptxName.remove_prefix(6);
-    }
-    entry->second = {names_.claim(globalIdentifier(GlobalKind::Parameter, ptxName)), type};
-  }
+  if (isNew)
+    entry->second = {names_.claim(parameterIdentifier(module.functions[0].name, ptxName)), type};
   return entry->second;
 }
 

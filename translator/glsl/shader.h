@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "translator/glsl/fixed_bindings.h"
 #include "translator/glsl/identifiers.h"
 #include "translator/glsl/value.h"
 #include "translator/ir/module.h"
@@ -39,6 +40,8 @@ class Shader {
   std::vector<std::string> functionNames;
   /// The features that instructions have asked for by name.
   FeatureSet features;
+  /// If the options ask for them.
+  std::optional<FixedBindings> fixedBindings;
 
   /// Whether values of the type are bits, which software computes with.
   [[nodiscard]] bool emulates(ir::Type type) const {

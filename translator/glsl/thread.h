@@ -47,6 +47,9 @@ class Thread {
   [[nodiscard]] const ir::Operand& operand(size_t index) const {
     return instruction.operands[index];
   }
+  [[nodiscard]] ir::FunctionId functionId() const {
+    return static_cast<ir::FunctionId>(&function_.function - shader.module.functions.data());
+  }
   [[nodiscard]] bool has(ir::Modifier modifier) const { return instruction.has(modifier); }
   [[nodiscard]] uint32_t width() const { return ir::widthOf(instruction.type()); }
 

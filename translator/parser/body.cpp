@@ -22,7 +22,8 @@ class BodyParser {
     lexer_.expect("{");
     function_.addBlock();
     openScope();
-    while (scope_ != kNoScope && context_.errorCount < limits::kErrors) {
+    while (scope_ != kNoScope && !context_.mustStop()) {
+      ++context_.statementCount;
       if (lexer_.peek().is(Token::Kind::End)) lexer_.failExpecting("'}'");
       if (lexer_.accept("}")) {
         context_.scopes.close();
@@ -33,8 +34,10 @@ class BodyParser {
         parseStatementOrReport();
       }
     }
-    if (scope_ != kNoScope) return context_.report({function_.location, "too many errors"});
+    if (scope_ != kNoScope) return context_.report(context_.whyStopped());
     resolveBranches();
+    if (function_.registers.size() > limits::kRegisters)
+      context_.report(limits::tooManyRegisters(function_.location));
     if (function_.errors.empty()) ir::removeUnreachableBlocks(function_);
   }
 
@@ -200,6 +203,8 @@ class BodyParser {
           terminator.targets[0] = *id;
         }
       } else if (const auto* table = findLabel(target, scope, &LabelScope::tables)) {
+        context_.statementCount += table->size();
+        if (context_.mustStop()) return context_.report(context_.whyStopped());
         for (const Token& label : *table) {
           if (const BlockId* id = findLabel(label, scope, &LabelScope::blocks)) {
             terminator.targets.push_back(*id);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "translator/ir/module.h"
+#include "translator/limits.h"
 #include "translator/parser/lexer.h"
 #include "translator/parser/scopes.h"
 
@@ -16,6 +17,18 @@ struct Context {
     ++errorCount;
   }
 
+  /// Once this holds, the rest of the text is not read.
+  [[nodiscard]] bool mustStop() const {
+    return errorCount >= limits::kErrors || statementCount > limits::kStatements;
+  }
+  [[nodiscard]] Diagnostic whyStopped() const {
+    const std::string cause = errorCount >= limits::kErrors
+                                  ? "too many errors"
+                                  : "the module has more than the limit of " +
+                                        std::to_string(limits::kStatements) + " statements";
+    return {lexer.peek().location, cause + "; the rest was not read"};
+  }
+
   Lexer lexer;
   Scopes scopes;
   /// By their text.
@@ -25,6 +38,8 @@ struct Context {
   ir::Function function;
   bool inFunction = false;
   uint32_t errorCount = 0;
+  uint64_t statementCount = 0;
+  uint64_t initializedBytes = 0;
 };
 
 }  // namespace ptxvk::parser

@@ -141,6 +141,7 @@ void parseRegisters(Context& context, RegisterType type) {
   // Open64 declares some outside any function and never uses them. A use is refused as undeclared.
   if (context.lexer.accept("<")) {
     const uint64_t count = parseIntegerLiteral(context.lexer);
+    if (count > limits::kRegisters) throw DiagnosticError(limits::tooManyRegisters(name.location));
     if (context.inFunction) context.scopes.declareRegisters(name, count, type);
     context.lexer.expect(">");
   } else if (context.inFunction) {
@@ -166,6 +167,7 @@ std::vector<ir::VariableId> parseDeclaration(Context& context, ir::Linkage linka
   const Specifiers specifiers = parseSpecifiers(context.lexer);
   std::vector<ir::VariableId> variables;
   do {
+    if (context.statementCount++ > limits::kStatements) throw DiagnosticError(context.whyStopped());
     if (specifiers.space) {
       variables.push_back(parseVariable(context, specifiers, linkage));
     } else {

@@ -45,11 +45,14 @@ class InitializerParser {
 
   void parseElement(uint64_t index) {
     const uint32_t size = ir::sizeOf(variable_.type);
-    if (index >= limits::kInitializedBytes / size) {
-      fail(fmt::format("is larger than the limit of {} MiB", limits::kInitializedBytes >> 20));
+    const uint64_t others = context_.initializedBytes - variable_.initial.size();
+    if (index >= (limits::kInitializedBytes - others) / size) {
+      fail(fmt::format("makes those of the module larger than the limit of {} MiB",
+                       limits::kInitializedBytes >> 20));
     }
     const uint64_t offset = index * size;
     variable_.initial.resize(offset + size);
+    context_.initializedBytes = others + variable_.initial.size();
     if (lexer_.peek().is(Token::Kind::Number) && lexer_.peekSecond().is("(")) {
       return parseMaskedByte(offset);
     }

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <charconv>
 
+#include "translator/file_kinds.h"
 #include "translator/limits.h"
 #include "translator/parser/body.h"
 #include "translator/parser/constants.h"
 #include "translator/parser/declarations.h"
 #include "translator/parser/instructions.h"
+#include "translator/passes/windows.h"
 
 namespace ptxvk::parser {
 namespace {
@@ -17,16 +19,13 @@ namespace {
 /// Names the kinds of file that get passed by mistake.
 std::string whyNotPtx(std::string_view text, const Lexer& lexer) {
   if (lexer.peek().is(Token::Kind::End)) return "the file is empty, or holds only comments";
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    return "the file is UTF-16; save it as UTF-8";
-  }
-  if (text.starts_with("version https://git-lfs")) {
-    return "the file is a Git LFS pointer; fetch its contents with 'git lfs pull'";
-  }
+  if (const std::string_view why = whyNotText(text); !why.empty())
+    return fmt::format("the file is {}", why);
   if (text.find('\0') != std::string_view::npos) {
     return "the file is binary, and holds no PTX";
   }
-  if (text.find("__global__") != std::string_view::npos) {
+  if (text.find("__global__") != std::string_view::npos ||
+      text.find("__device__") != std::string_view::npos) {
     return "the file is CUDA source; compile it to PTX first, as with 'nvcc -ptx'";
   }
   return "the file does not start with .version, so it is not PTX";
@@ -198,9 +197,8 @@ void parseModuleStatement(Context& context) {
 void parseStatements(Context& context) {
   Lexer& lexer = context.lexer;
   while (!lexer.peek().is(Token::Kind::End)) {
-    if (context.errorCount >= limits::kErrors) {
-      return context.report({lexer.peek().location, "too many errors; the rest was not read"});
-    }
+    if (context.mustStop()) return context.report(context.whyStopped());
+    ++context.statementCount;
     const Lexer start = lexer;
     try {
       parseModuleStatement(context);
@@ -248,6 +246,14 @@ void placeModuleVariables(ir::Module& module) {
       variable.offset = ir::alignUp(module.blockBytes, variable.alignment);
       module.blockBytes = variable.offset + variable.size();
       module.blockAlignment = std::max(module.blockAlignment, variable.alignment);
+      if (module.blockBytes <= passes::kLargestPool) continue;
+      // No kernel may use it, as if it were not defined.
+      module.errors.push_back(
+          {variable.location,
+           fmt::format("with '{}', the module's variables are larger than the limit of {} MiB",
+                       variable.name, passes::kLargestPool >> 20)});
+      module.blockBytes = variable.offset;
+      variable.linkage = ir::Linkage::Extern;
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "translator/ir/builder.h"
+#include "translator/limits.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -16,8 +17,8 @@ using ir::TypeKind;
 
 class Promoter {
  public:
-  Promoter(const ir::Module& module, ir::Function& function)
-      : module_(module), function_(function) {}
+  Promoter(const ir::Module& module, ir::Function& function, uint64_t& wordCount)
+      : module_(module), function_(function), wordCount_(wordCount) {}
 
   void run() {
     if (!function_.isKernel) {
@@ -39,11 +40,18 @@ class Promoter {
   }
 
  private:
+  void count(uint64_t words) {
+    wordCount_ += words;
+    if (wordCount_ > limits::kRegisters)
+      throw DiagnosticError(limits::tooManyRegisters(function_.location));
+  }
+
   /// Only its size decides how a variable is cut up, so that caller and callee agree.
   const std::vector<Operand>& wordsOf(ir::VariableId id) {
     const auto [entry, isNew] = words_.try_emplace(id);
     if (!isNew) return entry->second;
     const ir::Variable& variable = module_.variables[id];
+    count(variable.size() / 4);
     const Type type = variable.size() == 8 ? Type::B64 : Type::B32;
     // Compilers prefix each parameter with its function's long name.
     std::string name = variable.name;
@@ -61,6 +69,7 @@ class Promoter {
     std::vector<Operand> expanded;
     for (const Operand& value : values) {
       const auto words = value.isVariable() ? std::span(wordsOf(value.id)) : std::span(&value, 1);
+      count(words.size());
       expanded.insert(expanded.end(), words.begin(), words.end());
     }
     values = std::move(expanded);
@@ -146,6 +155,8 @@ class Promoter {
 
   const ir::Module& module_;
   ir::Function& function_;
+  /// In the kernel and all that it calls.
+  uint64_t& wordCount_;
   std::unordered_map<ir::VariableId, std::vector<Operand>> words_;
 };
 
@@ -162,7 +173,8 @@ void checkCall(const ir::Module& module, const ir::Instruction& call) {
 }  // namespace
 
 void promoteParameters(ir::Module& module) {
-  for (ir::Function& function : module.functions) Promoter(module, function).run();
+  uint64_t wordCount = 0;
+  for (ir::Function& function : module.functions) Promoter(module, function, wordCount).run();
   for (const ir::Function& function : module.functions) {
     ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
       if (instruction.is(ir::Opcode::Call) && !instruction.isIndirectCall())

@@ -2,6 +2,7 @@
 
 #include "runtime/files.h"
 #include "tests/support/text.h"
+#include "translator/manifest_json.h"
 #include "vulkan/compiler.h"
 
 namespace ptxvk::test {

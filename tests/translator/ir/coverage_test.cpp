@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "runtime/files.h"
+#include "runtime/output_files.h"
 #include "translator/ir/opcodes.h"
 #include "translator/ir/special_registers.h"
 
