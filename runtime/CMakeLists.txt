@@ -20,6 +20,7 @@ ptxvk_add_library(ptxvk_runtime
   kernel.cpp
   launch_limits.cpp
   module.cpp
+  output_files.cpp
   pipeline_check.cpp
   pool.cpp
   probe.cpp

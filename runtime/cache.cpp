@@ -13,7 +13,7 @@
 #include "runtime/build_id.h"
 #include "runtime/environment.h"
 #include "runtime/error.h"
-#include "runtime/files.h"
+#include "runtime/output_files.h"
 #include "vulkan/compiler.h"
 
 namespace ptxvk::runtime {

@@ -8,13 +8,16 @@
 namespace ptxvk::runtime {
 
 Context::Context(const Options& options)
+    : Context(options, restrictedDevice(options.device, options.profile)) {}
+
+Context::Context(const Options& options, vulkan::DeviceInfo device)
     : translation(options.translation),
       print([output = options.output](std::string_view text) {
         std::fwrite(text.data(), 1, text.size(), output);
       }),
       cache_(options.usesCache ? Cache::standard() : Cache{}),
       pinnedBytes_(options.pinnedBytes),
-      device_(restrictedDevice(options.device, options.profile)),
+      device_(std::move(device)),
       queue_(device_),
       pool_(queue_, options.poolBytes),
       status_(device_) {
@@ -24,7 +27,7 @@ Context::Context(const Options& options)
 }
 
 // The members after the queue go first, and work may still be using them.
-Context::~Context() { device_.table().vkDeviceWaitIdle(device_.get()); }
+Context::~Context() { queue_.drain(); }
 
 Pool& Context::pinned() {
   if (!pinned_) pinned_.emplace(queue_, pinnedBytes_, vulkan::Memory::Shared);

@@ -16,6 +16,8 @@ namespace ptxvk::runtime {
 class Context {
  public:
   explicit Context(const Options& options);
+  /// On that device, whichever the options name.
+  Context(const Options& options, vulkan::DeviceInfo device);
   ~Context();
 
   [[nodiscard]] const vulkan::Device& device() const { return device_; }

@@ -3,23 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <optional>
 
 #include "runtime/cache.h"
 #include "runtime/error.h"
+#include "runtime/lower_case.h"
 #include "runtime/probe.h"
 #include "vulkan/instance.h"
 #include "vulkan/queue.h"
 
 namespace ptxvk::runtime {
 namespace {
-
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
 
 bool matches(const vulkan::DeviceInfo& device, size_t index, std::string_view wanted) {
   if (!wanted.empty() && wanted.size() <= 2 &&

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <filesystem>
 #include <span>
@@ -25,39 +26,14 @@ inline Bytes lowBytes(uint64_t value, size_t size) {
 /// Reads a whole file of at most 1 GiB.
 std::string readText(const std::filesystem::path& path);
 
-/// The same, but refuses UTF-16 by name.
+/// The same, but refuses UTF-16 and Git LFS pointers by name.
 std::string readUtf8(const std::filesystem::path& path);
+
+/// "cannot ACTION PATH: why"
+[[noreturn]] void failOnFile(std::string_view action, const std::filesystem::path& path,
+                             std::error_code error = {errno, std::generic_category()});
 
 void requireRange(const std::filesystem::path& path, uint64_t offset, uint64_t size);
 Bytes readRange(const std::filesystem::path& path, uint64_t offset, uint64_t size);
-
-/// Files that appear together or not at all. Each is written beside its place, and moved there by
-/// `commit`.
-class OutputFiles {
- public:
-  OutputFiles() = default;
-  OutputFiles(const OutputFiles&) = delete;
-  OutputFiles& operator=(const OutputFiles&) = delete;
-  ~OutputFiles();
-
-  void add(const std::filesystem::path& path, std::span<const uint8_t> contents);
-  void add(const std::filesystem::path& path, std::string_view text) {
-    add(path, bytesOf(std::span(text)));
-  }
-  void commit();
-
-  /// Whether this is the name of a file that has not been moved to its place.
-  static bool isTemporary(const std::filesystem::path& path);
-
- private:
-  struct Pending {
-    std::filesystem::path temporary;
-    std::filesystem::path destination;
-  };
-
-  std::vector<Pending> pending_;
-};
-
-void writeFile(const std::filesystem::path& path, std::string_view text);
 
 }  // namespace ptxvk::runtime

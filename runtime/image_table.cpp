@@ -4,31 +4,27 @@
 #include <algorithm>
 
 #include "runtime/error.h"
+#include "translator/manifest.h"
 
 namespace ptxvk::runtime {
-namespace {
 
-constexpr uint32_t kCapacity = 4096;
-/// The records, and then the lock for partial stores to a surface.
-constexpr uint64_t kTableBytes = kCapacity * sizeof(ImageTable::Record) + sizeof(uint32_t);
-static_assert(sizeof(ImageTable::Record) == 64);
-
-}  // namespace
+// The records, and then the lock for partial stores to a surface.
+static_assert(kImageTableBytes == kImageHandles * sizeof(ImageTable::Record) + sizeof(uint32_t));
 
 vulkan::DescriptorArrays ImageTable::makeDescriptors(const vulkan::Device& device) {
   return {device,
           {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
            VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
-          kCapacity};
+          kImageHandles};
 }
 
 ImageTable::ImageTable(vulkan::Queue& queue)
     : queue_(queue),
       descriptors_(makeDescriptors(queue.device())),
-      records_(queue.device(), kTableBytes, vulkan::Memory::Device),
+      records_(queue.device(), kImageTableBytes, vulkan::Memory::Device),
       freeHandles_(std::make_shared<std::vector<uint32_t>>()) {
-  queue.fill({records_}, kTableBytes);
-  for (uint32_t handle = kCapacity - 1; handle > 0; --handle) freeHandles_->push_back(handle);
+  queue.fill({records_}, kImageTableBytes);
+  for (uint32_t handle = kImageHandles - 1; handle > 0; --handle) freeHandles_->push_back(handle);
 }
 
 ImageTable::Entry::Entry(ImageTable& owner, uint32_t wanted) : freeHandles(owner.freeHandles_) {
@@ -36,7 +32,7 @@ ImageTable::Entry::Entry(ImageTable& owner, uint32_t wanted) : freeHandles(owner
   if (freeHandles->empty()) owner.queue_.finish();
   if (freeHandles->empty())
     throw KernelError(
-        fmt::format("at most {} images and textures can exist at once", kCapacity - 1));
+        fmt::format("at most {} images and textures can exist at once", kImageHandles - 1));
   const auto taken = wanted == 0 ? freeHandles->end() - 1 : std::ranges::find(*freeHandles, wanted);
   if (taken == freeHandles->end()) throw KernelError(fmt::format("the handle {} is taken", wanted));
   handle = *taken;

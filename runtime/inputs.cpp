@@ -37,8 +37,9 @@ std::string chooseBest(std::vector<std::string> alternatives, const std::string&
 
 }  // namespace
 
-Input readInput(const std::filesystem::path& path) {
-  std::string file = readText(path);
+Input readInput(const std::filesystem::path& path) { return inputFrom(readText(path), path); }
+
+Input inputFrom(std::string file, const std::filesystem::path& path) {
   Input input;
   if (!containers::isBinary(file)) {
     input.modules.push_back({stemOf(path), {path.string(), std::move(file)}});

@@ -23,5 +23,7 @@ struct Input {
 
 /// Throws `InputError` if the file cannot be read, or is a binary with no PTX.
 Input readInput(const std::filesystem::path& path);
+/// The same for what such a file holds. Messages call it `path`.
+Input inputFrom(std::string file, const std::filesystem::path& path);
 
 }  // namespace ptxvk::runtime

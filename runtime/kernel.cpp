@@ -41,24 +41,17 @@ Kernel::Variant& Kernel::variant(Fit fit) {
   if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
   options.splitsGrid = fit == Fit::SplitGrid;
   options.spillsShared = fit == Fit::SpilledShared;
-  const Program& source = module_.program();
-  Diagnostics diagnostics;
-  std::optional<CompiledKernel> compiled =
-      source.compile(name_, context_.target, options, context_.cache(), diagnostics);
-  if (!compiled) {
-    std::ranges::copy(source.module().errors, std::back_inserter(diagnostics));
-    throw KernelError(
-        fmt::format("cannot translate '{}'\n{}", name_, describe(source.source(), diagnostics)));
-  }
-  const Manifest& manifest = compiled->manifest;
+  CompiledKernel compiled =
+      module_.program().compileOrThrow(name_, context_.target, options, context_.cache());
+  const Manifest& manifest = compiled.manifest;
   vulkan::ComputeProgram::Layout layout{.pushConstantBytes = manifest.pushConstantBytes,
                                         .subgroupSize = manifest.subgroupSize};
   if (!manifest.bindings.empty()) layout.descriptors = context_.images().descriptors().layout();
   auto program =
-      std::make_shared<vulkan::ComputeProgram>(context_.device(), compiled->spirv, layout);
-  std::string digest = digestOf({{reinterpret_cast<const char*>(compiled->spirv.data()),
-                                  sizeof(uint32_t) * compiled->spirv.size()}});
-  return variants_[key] = {std::move(compiled->manifest), std::move(compiled->glsl),
+      std::make_shared<vulkan::ComputeProgram>(context_.device(), compiled.spirv, layout);
+  std::string digest = digestOf({{reinterpret_cast<const char*>(compiled.spirv.data()),
+                                  sizeof(uint32_t) * compiled.spirv.size()}});
+  return variants_[key] = {std::move(compiled.manifest), std::move(compiled.glsl),
                            std::move(program), std::move(digest)};
 }
 

@@ -21,21 +21,10 @@ Allocation& Module::variables() {
   const ir::Module& module = program_.module();
   Pool& pool = pinsVariables_ ? context_.pinned() : context_.pool();
   variables_.emplace(pool, module.blockBytes, module.blockAlignment).clear();
+  const uint64_t block = variables_->pointer(addressSize());
   for (const ir::Variable& variable : module.variables) {
-    if (!variable.isInModuleBlock()) continue;
-    Bytes value = variable.initial;
-    for (const ir::Relocation& relocation : variable.relocations) {
-      if (!relocation.target.isVariable()) {
-        relocation.write(ir::addressOfFunction(relocation.target.id), value);
-        continue;
-      }
-      const ir::Variable& target = module.variables[relocation.target.id];
-      const bool isPointer = relocation.isGeneric || target.space == ir::Space::Global;
-      relocation.write((isPointer ? variables_->pointer(addressSize()) : 0) + target.offset +
-                           relocation.target.value,
-                       value);
-    }
-    variables_->write(variable.offset, value);
+    if (variable.isInModuleBlock())
+      variables_->write(variable.offset, initialValueOf(module, variable).bytesAt(block));
   }
   return *variables_;
 }

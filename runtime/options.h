@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdio>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -23,6 +24,8 @@ struct Options {
   bool usesCache = true;
   /// Where the text of `vprintf` goes.
   std::FILE* output = stdout;
+  /// Told of each step of a suite's case before it starts, as in "running 'k'". May be empty.
+  std::function<void(const std::string&)> announce{};
 };
 
 }  // namespace ptxvk::runtime

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/error.h"
+#include "translator/manifest_json.h"
 #include "translator/parser/parser.h"
 #include "translator/target_json.h"
 #include "translator/translate.h"
@@ -36,9 +37,9 @@ CompiledKernel deserialize(std::string_view entry) {
 }
 
 std::string spell(const TranslationOptions& options) {
-  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned] = options;
-  return fmt::format("{} {} {} {} {}", nameOf(math), stackBytes, splitsGrid, spillsShared,
-                     reachesPinned);
+  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned, fixesBindings] = options;
+  return fmt::format("{} {} {} {} {} {}", nameOf(math), stackBytes, splitsGrid, spillsShared,
+                     reachesPinned, fixesBindings);
 }
 
 }  // namespace
@@ -126,6 +127,17 @@ std::optional<CompiledKernel> Program::compile(std::string_view kernel, const Ta
   }
   if (!cache.folder().empty()) cache.store(key, serialize(compiled));
   return compiled;
+}
+
+CompiledKernel Program::compileOrThrow(std::string_view kernel, const Target& target,
+                                       const TranslationOptions& options,
+                                       const Cache& cache) const {
+  Diagnostics diagnostics;
+  if (std::optional<CompiledKernel> compiled = compile(kernel, target, options, cache, diagnostics))
+    return std::move(*compiled);
+  std::ranges::copy(module().errors, std::back_inserter(diagnostics));
+  throw KernelError(
+      fmt::format("cannot translate '{}'\n{}", kernel, describe(source(), diagnostics)));
 }
 
 }  // namespace ptxvk::runtime

@@ -44,6 +44,10 @@ class Program {
   std::optional<CompiledKernel> compile(std::string_view kernel, const Target& target,
                                         const TranslationOptions& options, const Cache& cache,
                                         Diagnostics& diagnostics) const;
+  /// The same, but throws `KernelError` with the diagnostics.
+  [[nodiscard]] CompiledKernel compileOrThrow(std::string_view kernel, const Target& target,
+                                              const TranslationOptions& options,
+                                              const Cache& cache) const;
 
  private:
   struct State;

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "runtime/device_printf.h"
+#include "translator/manifest.h"
 #include "translator/passes/windows.h"
 
 namespace ptxvk::runtime {
@@ -25,6 +26,7 @@ struct Message {
 };
 
 constexpr uint32_t kCapacity = 8192;
+static_assert(kStatusBytes == sizeof(Header) + (kCapacity + 1) * sizeof(Message));
 constexpr size_t kMostAssertionsShown = 8;
 constexpr uint64_t kLongestString = 4096;
 
@@ -95,7 +97,7 @@ std::string textOf(const Message& message, PoolReader& reader) {
 }  // namespace
 
 Status::Status(const vulkan::Device& device)
-    : buffer_(device, sizeof(Header) + (kCapacity + 1) * sizeof(Message), vulkan::Memory::Shared) {
+    : buffer_(device, kStatusBytes, vulkan::Memory::Shared) {
   std::memset(buffer_.mapped().data(), 0, sizeof(Header));
 }
 

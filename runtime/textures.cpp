@@ -91,6 +91,17 @@ uint32_t numberOf(ImageBinding binding) { return static_cast<uint32_t>(binding);
 
 }  // namespace
 
+HandleOwner::~HandleOwner() {
+  try {
+    // A stale handle must not lead a kernel to a destroyed image. Linear texels are in the pool.
+    if (entry_->image != nullptr || entry_->viewed != nullptr)
+      table_.write(*entry_, {.extent = {{0, 0, 0}, 0}});
+  } catch (const vulkan::Error&) {
+    // The device is lost, which the next wait reports.
+  }
+  table_.queue().keepAlive(std::move(entry_));
+}
+
 Image::Image(ImageTable& table, TexelFormat format, Extent extent, uint32_t handle)
     : HandleOwner(table, handle), format_(format), extent_(extent) {
   ImageTable::Record record = recordOf(format, extent, {});

@@ -17,7 +17,7 @@ class HandleOwner {
   /// A replay asks for the `handle` that was captured; 0 is for any.
   HandleOwner(ImageTable& table, uint32_t handle)
       : table_(table), entry_(std::make_shared<ImageTable::Entry>(table, handle)) {}
-  ~HandleOwner() { table_.queue().keepAlive(std::move(entry_)); }
+  ~HandleOwner();
 
   ImageTable& table_;
   std::shared_ptr<ImageTable::Entry> entry_;

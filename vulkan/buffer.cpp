@@ -10,11 +10,16 @@ namespace ptxvk::vulkan {
 Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(device) {
   // What CUDA promises of its allocations.
   constexpr VkDeviceSize kAlignment = 256;
+  // An application may draw from the pool.
+  constexpr VkBufferUsageFlags kDrawing = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                                          VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = size,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
-               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+               (device.info().foreign ? kDrawing : 0)};
   VmaAllocationCreateInfo request{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
   if (memory != Memory::Device) {
     request = {.flags = VMA_ALLOCATION_CREATE_MAPPED_BIT,

@@ -8,12 +8,14 @@
 
 namespace ptxvk::vulkan {
 
-Device::Device(DeviceInfo info) : info_(std::move(info)) {
-  FeatureChain features(info_.handle);
-  features.enableOnly(info_.features);
+namespace {
+
+VkDevice createDevice(const DeviceInfo& info) {
+  FeatureChain features(info.handle);
+  features.enableOnly(info.features);
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = info_.queueFamily,
+                                      .queueFamilyIndex = info.queueFamily,
                                       .queueCount = 1,
                                       .pQueuePriorities = &priority};
   const VkDeviceCreateInfo create{
@@ -23,28 +25,37 @@ Device::Device(DeviceInfo info) : info_(std::move(info)) {
       .pQueueCreateInfos = &queue,
       .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
       .ppEnabledExtensionNames = features.extensions().data()};
-  check(vkCreateDevice(info_.handle, &create, nullptr, &device_), "open " + info_.name);
+  VkDevice device = VK_NULL_HANDLE;
+  check(vkCreateDevice(info.handle, &create, nullptr, &device), "open " + info.name);
+  return device;
+}
+
+}  // namespace
+
+Device::Device(DeviceInfo info)
+    : info_(std::move(info)), device_(info_.foreign ? info_.foreign->device : createDevice(info_)) {
   volkLoadDeviceTable(&table_, device_);
 
   const VmaVulkanFunctions functions{.vkGetInstanceProcAddr = vkGetInstanceProcAddr,
                                      .vkGetDeviceProcAddr = vkGetDeviceProcAddr};
   // VMA maps whole blocks, and its own size for them is much of a 32-bit address space.
   constexpr VkDeviceSize kBlockBytes = sizeof(void*) == 4 ? 32 << 20 : 0;
-  const VmaAllocatorCreateInfo allocator{.flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
-                                         .physicalDevice = info_.handle,
-                                         .device = device_,
-                                         .preferredLargeHeapBlockSize = kBlockBytes,
-                                         .pVulkanFunctions = &functions,
-                                         .instance = Instance::get().handle(),
-                                         .vulkanApiVersion = VK_API_VERSION_1_2};
+  const VmaAllocatorCreateInfo allocator{
+      .flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
+      .physicalDevice = info_.handle,
+      .device = device_,
+      .preferredLargeHeapBlockSize = kBlockBytes,
+      .pVulkanFunctions = &functions,
+      .instance = info_.foreign ? info_.foreign->instance : Instance::get().handle(),
+      .vulkanApiVersion = VK_API_VERSION_1_2};
   const VkResult result = vmaCreateAllocator(&allocator, &allocator_);
-  if (result != VK_SUCCESS) table_.vkDestroyDevice(device_, nullptr);
+  if (result != VK_SUCCESS && !info_.foreign) table_.vkDestroyDevice(device_, nullptr);
   check(result, "create the memory allocator");
 }
 
 Device::~Device() {
   vmaDestroyAllocator(allocator_);
-  table_.vkDestroyDevice(device_, nullptr);
+  if (!info_.foreign) table_.vkDestroyDevice(device_, nullptr);
 }
 
 }  // namespace ptxvk::vulkan

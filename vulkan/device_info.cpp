@@ -19,11 +19,15 @@ void chooseQueueFamily(DeviceInfo& info) {
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
   std::vector<VkQueueFamilyProperties> families(count);
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
-  const auto found = std::ranges::find_if(
-      families, [](const auto& f) { return (f.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0; });
-  info.queueFamily =
-      found == families.end() ? UINT32_MAX : static_cast<uint32_t>(found - families.begin());
-  if (found != families.end()) info.timestampBits = found->timestampValidBits;
+  info.queueFamily = UINT32_MAX;
+  for (uint32_t family = 0; family < count; ++family) {
+    if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 ||
+        (info.foreign && family != info.foreign->queueFamily))
+      continue;
+    info.queueFamily = family;
+    info.timestampBits = families[family].timestampValidBits;
+    return;
+  }
 }
 
 uint64_t largestDeviceHeap(VkPhysicalDevice device) {
@@ -58,10 +62,12 @@ void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& v
 
 std::string whyUnusable(const DeviceInfo& info,
                         const VkPhysicalDeviceVulkan12Properties& vulkan12) {
-  if (info.queueFamily == UINT32_MAX) return "it has no compute queue";
+  if (info.queueFamily == UINT32_MAX)
+    return info.foreign ? "its queue cannot compute" : "it has no compute queue";
   for (const std::string_view needed :
        {"bufferDeviceAddress", "shaderInt64", "timelineSemaphore"}) {
-    if (!info.has(needed)) return fmt::format("it lacks {}", needed);
+    if (!info.has(needed))
+      return fmt::format("it {} {}", info.foreign ? "was created without" : "lacks", needed);
   }
   const std::string_view version = vulkan12.driverInfo;
   if (vulkan12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
@@ -84,7 +90,7 @@ std::string DeviceInfo::version() const {
                      VK_API_VERSION_PATCH(apiVersion));
 }
 
-DeviceInfo describeDevice(VkPhysicalDevice device) {
+DeviceInfo describeDevice(VkPhysicalDevice device, const std::optional<ForeignDevice>& foreign) {
   VkPhysicalDeviceProperties core{};
   vkGetPhysicalDeviceProperties(device, &core);
   DeviceInfo info{.handle = device,
@@ -92,13 +98,14 @@ DeviceInfo describeDevice(VkPhysicalDevice device) {
                   .type = core.deviceType,
                   .apiVersion = core.apiVersion,
                   .limits = core.limits,
-                  .memoryBytes = largestDeviceHeap(device)};
+                  .memoryBytes = largestDeviceHeap(device),
+                  .foreign = foreign};
   chooseQueueFamily(info);
   if (core.apiVersion < VK_API_VERSION_1_2) {
     info.whyUnusable = "it does not support Vulkan 1.2";
     return info;
   }
-  info.features = FeatureChain(device).enabled();
+  info.features = foreign ? foreign->features : FeatureChain(device).enabled();
 
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};

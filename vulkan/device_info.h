@@ -2,6 +2,7 @@
 
 #include <volk.h>
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -9,6 +10,17 @@
 namespace ptxvk::vulkan {
 
 using NameSet = std::set<std::string_view>;
+
+/// A logical device that an application has made, and will destroy.
+struct ForeignDevice {
+  VkInstance instance = VK_NULL_HANDLE;
+
+  VkDevice device = VK_NULL_HANDLE;
+  uint32_t queueFamily = 0;
+  uint32_t queueIndex = 0;
+  /// The features that it was made with.
+  NameSet features;
+};
 
 /// What a physical device is and can do.
 struct DeviceInfo {
@@ -35,6 +47,8 @@ struct DeviceInfo {
   NameSet features;
   /// Why it cannot run kernels, or empty.
   std::string whyUnusable;
+  /// If set, this is used instead of a new logical device.
+  std::optional<ForeignDevice> foreign;
 
   [[nodiscard]] bool has(std::string_view feature) const { return features.contains(feature); }
   [[nodiscard]] std::string_view typeName() const;
@@ -42,6 +56,8 @@ struct DeviceInfo {
   [[nodiscard]] std::string version() const;
 };
 
-DeviceInfo describeDevice(VkPhysicalDevice device);
+/// With a `foreign` device, only what that has enabled counts.
+DeviceInfo describeDevice(VkPhysicalDevice device,
+                          const std::optional<ForeignDevice>& foreign = {});
 
 }  // namespace ptxvk::vulkan

@@ -1,10 +1,101 @@
 #include "vulkan/features.h"
 
 #include <algorithm>
+#include <cstddef>
 
 #include "vulkan/error.h"
 
 namespace ptxvk::vulkan {
+
+namespace {
+
+/// Where in which structure a feature is. Vulkan has two places for many.
+struct Flag {
+  std::string_view name;
+  VkStructureType structure;
+  size_t offset;
+};
+
+#define PTXVK_FLAG(Type, TYPE, name) \
+  Flag { #name, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE, offsetof(VkPhysicalDevice##Type, name) }
+#define PTXVK_CORE(name)                                   \
+  Flag {                                                   \
+#name, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,   \
+        offsetof(VkPhysicalDeviceFeatures2, features.name) \
+  }
+#define PTXVK_PROMOTED(minor, Type, TYPE, name)                            \
+  PTXVK_FLAG(Vulkan1##minor##Features, VULKAN_1_##minor##_FEATURES, name), \
+      PTXVK_FLAG(Type##Features, TYPE##_FEATURES, name)
+#define PTXVK_INDEXING(name) PTXVK_PROMOTED(2, DescriptorIndexing, DESCRIPTOR_INDEXING, name)
+#define PTXVK_SHARED_LAYOUT(name)                      \
+  PTXVK_FLAG(WorkgroupMemoryExplicitLayoutFeaturesKHR, \
+             WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, name)
+#define PTXVK_FLOAT_ATOMIC(name) \
+  PTXVK_FLAG(ShaderAtomicFloatFeaturesEXT, SHADER_ATOMIC_FLOAT_FEATURES_EXT, name)
+
+constexpr Flag kFlags[] = {
+    PTXVK_CORE(shaderInt64),
+    PTXVK_CORE(shaderInt16),
+    PTXVK_CORE(shaderFloat64),
+    PTXVK_CORE(shaderSampledImageArrayDynamicIndexing),
+    PTXVK_CORE(shaderStorageImageArrayDynamicIndexing),
+    PTXVK_CORE(shaderStorageImageExtendedFormats),
+    PTXVK_CORE(shaderStorageImageReadWithoutFormat),
+    PTXVK_CORE(shaderStorageImageWriteWithoutFormat),
+    PTXVK_PROMOTED(1, 16BitStorage, 16BIT_STORAGE, storageBuffer16BitAccess),
+    PTXVK_PROMOTED(2, 8BitStorage, 8BIT_STORAGE, storageBuffer8BitAccess),
+    PTXVK_PROMOTED(2, BufferDeviceAddress, BUFFER_DEVICE_ADDRESS, bufferDeviceAddress),
+    PTXVK_PROMOTED(2, TimelineSemaphore, TIMELINE_SEMAPHORE, timelineSemaphore),
+    PTXVK_PROMOTED(2, ShaderFloat16Int8, SHADER_FLOAT16_INT8, shaderInt8),
+    PTXVK_PROMOTED(2, ShaderFloat16Int8, SHADER_FLOAT16_INT8, shaderFloat16),
+    PTXVK_PROMOTED(2, ShaderAtomicInt64, SHADER_ATOMIC_INT64, shaderBufferInt64Atomics),
+    PTXVK_PROMOTED(2, ShaderAtomicInt64, SHADER_ATOMIC_INT64, shaderSharedInt64Atomics),
+    PTXVK_PROMOTED(3, SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, subgroupSizeControl),
+    PTXVK_PROMOTED(3, SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, computeFullSubgroups),
+    PTXVK_INDEXING(runtimeDescriptorArray),
+    PTXVK_INDEXING(shaderSampledImageArrayNonUniformIndexing),
+    PTXVK_INDEXING(shaderStorageImageArrayNonUniformIndexing),
+    PTXVK_INDEXING(descriptorBindingPartiallyBound),
+    PTXVK_INDEXING(descriptorBindingSampledImageUpdateAfterBind),
+    PTXVK_INDEXING(descriptorBindingStorageImageUpdateAfterBind),
+    PTXVK_INDEXING(descriptorBindingUpdateUnusedWhilePending),
+    PTXVK_SHARED_LAYOUT(workgroupMemoryExplicitLayout),
+    PTXVK_SHARED_LAYOUT(workgroupMemoryExplicitLayout8BitAccess),
+    PTXVK_SHARED_LAYOUT(workgroupMemoryExplicitLayout16BitAccess),
+    PTXVK_FLOAT_ATOMIC(shaderBufferFloat32AtomicAdd),
+    PTXVK_FLOAT_ATOMIC(shaderSharedFloat32AtomicAdd),
+    PTXVK_FLAG(ShaderClockFeaturesKHR, SHADER_CLOCK_FEATURES_KHR, shaderSubgroupClock),
+    PTXVK_FLAG(PipelineExecutablePropertiesFeaturesKHR, PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
+               pipelineExecutableInfo),
+    PTXVK_FLAG(ShaderMaximalReconvergenceFeaturesKHR, SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,
+               shaderMaximalReconvergence)};
+
+template <typename Visit>
+void forEachFlag(VkPhysicalDeviceFeatures2& head, Visit visit) {
+  for (auto* link = reinterpret_cast<VkBaseOutStructure*>(&head); link != nullptr;
+       link = link->pNext) {
+    for (const auto& [name, structure, offset] : kFlags) {
+      if (structure == link->sType)
+        visit(name, *reinterpret_cast<VkBool32*>(reinterpret_cast<char*>(link) + offset));
+    }
+  }
+}
+
+NameSet enabledIn(VkPhysicalDeviceFeatures2 head) {
+  NameSet names;
+  forEachFlag(head, [&](std::string_view name, VkBool32 flag) {
+    if (flag == VK_TRUE) names.insert(name);
+  });
+  return names;
+}
+
+}  // namespace
+
+NameSet featuresEnabledBy(const VkDeviceCreateInfo& creation) {
+  return enabledIn({VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, const_cast<void*>(creation.pNext),
+                    creation.pEnabledFeatures == nullptr ? VkPhysicalDeviceFeatures{}
+                                                         : *creation.pEnabledFeatures});
+}
 
 FeatureChain::FeatureChain(VkPhysicalDevice device) {
   uint32_t count = 0;
@@ -14,42 +105,6 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
         "list extensions");
   reset();
   vkGetPhysicalDeviceFeatures2(device, &core_);
-
-#define PTXVK_FLAG(structure, name) {#name, &(structure).name}
-  flags_ = {PTXVK_FLAG(core_.features, shaderInt64),
-            PTXVK_FLAG(core_.features, shaderInt16),
-            PTXVK_FLAG(core_.features, shaderFloat64),
-            PTXVK_FLAG(core_.features, shaderSampledImageArrayDynamicIndexing),
-            PTXVK_FLAG(core_.features, shaderStorageImageArrayDynamicIndexing),
-            PTXVK_FLAG(core_.features, shaderStorageImageExtendedFormats),
-            PTXVK_FLAG(core_.features, shaderStorageImageReadWithoutFormat),
-            PTXVK_FLAG(core_.features, shaderStorageImageWriteWithoutFormat),
-            PTXVK_FLAG(vulkan11_, storageBuffer16BitAccess),
-            PTXVK_FLAG(vulkan12_, bufferDeviceAddress),
-            PTXVK_FLAG(vulkan12_, timelineSemaphore),
-            PTXVK_FLAG(vulkan12_, shaderInt8),
-            PTXVK_FLAG(vulkan12_, shaderFloat16),
-            PTXVK_FLAG(clock_, shaderSubgroupClock),
-            PTXVK_FLAG(statistics_, pipelineExecutableInfo),
-            PTXVK_FLAG(vulkan12_, storageBuffer8BitAccess),
-            PTXVK_FLAG(vulkan12_, shaderBufferInt64Atomics),
-            PTXVK_FLAG(vulkan12_, shaderSharedInt64Atomics),
-            PTXVK_FLAG(vulkan12_, runtimeDescriptorArray),
-            PTXVK_FLAG(vulkan12_, shaderSampledImageArrayNonUniformIndexing),
-            PTXVK_FLAG(vulkan12_, shaderStorageImageArrayNonUniformIndexing),
-            PTXVK_FLAG(vulkan12_, descriptorBindingPartiallyBound),
-            PTXVK_FLAG(vulkan12_, descriptorBindingSampledImageUpdateAfterBind),
-            PTXVK_FLAG(vulkan12_, descriptorBindingStorageImageUpdateAfterBind),
-            PTXVK_FLAG(vulkan12_, descriptorBindingUpdateUnusedWhilePending),
-            PTXVK_FLAG(subgroupSize_, subgroupSizeControl),
-            PTXVK_FLAG(subgroupSize_, computeFullSubgroups),
-            PTXVK_FLAG(atomicFloat_, shaderBufferFloat32AtomicAdd),
-            PTXVK_FLAG(atomicFloat_, shaderSharedFloat32AtomicAdd),
-            PTXVK_FLAG(sharedLayout_, workgroupMemoryExplicitLayout),
-            PTXVK_FLAG(sharedLayout_, workgroupMemoryExplicitLayout8BitAccess),
-            PTXVK_FLAG(sharedLayout_, workgroupMemoryExplicitLayout16BitAccess),
-            PTXVK_FLAG(reconvergence_, shaderMaximalReconvergence)};
-#undef PTXVK_FLAG
 }
 
 void FeatureChain::reset() {
@@ -82,17 +137,13 @@ void FeatureChain::reset() {
   link(core_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
 }
 
-NameSet FeatureChain::enabled() const {
-  NameSet names;
-  for (const auto& [name, flag] : flags_) {
-    if (*flag == VK_TRUE) names.insert(name);
-  }
-  return names;
-}
+NameSet FeatureChain::enabled() const { return enabledIn(core_); }
 
 void FeatureChain::enableOnly(const NameSet& names) {
   reset();
-  for (const auto& [name, flag] : flags_) *flag = names.contains(name) ? VK_TRUE : VK_FALSE;
+  forEachFlag(core_, [&](std::string_view name, VkBool32& flag) {
+    flag = names.contains(name) ? VK_TRUE : VK_FALSE;
+  });
 }
 
 }  // namespace ptxvk::vulkan

@@ -6,6 +6,9 @@
 
 namespace ptxvk::vulkan {
 
+/// Those of the features that ptxvk knows which the creation of a device enables.
+NameSet featuresEnabledBy(const VkDeviceCreateInfo& creation);
+
 /// The chain of feature structures that ptxvk reads and enables. It points into itself.
 class FeatureChain {
  public:
@@ -36,7 +39,7 @@ class FeatureChain {
   VkPhysicalDeviceShaderClockFeaturesKHR clock_{};
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics_{};
   std::vector<const char*> extensions_;
-  std::vector<std::pair<std::string_view, VkBool32*>> flags_;
+
   std::vector<VkExtensionProperties> offered_;
 };
 

@@ -29,10 +29,12 @@ VkAccessFlags readsOf(Work work) {
 }  // namespace
 
 Queue::Queue(const Device& device) : device_(device) {
-  device.table().vkGetDeviceQueue(device.get(), device.info().queueFamily, 0, &queue_);
+  const DeviceInfo& info = device.info();
+  device.table().vkGetDeviceQueue(device.get(), info.queueFamily,
+                                  info.foreign ? info.foreign->queueIndex : 0, &queue_);
   const VkCommandPoolCreateInfo pool{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                      .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                     .queueFamilyIndex = device.info().queueFamily};
+                                     .queueFamilyIndex = info.queueFamily};
   pool_ = {device, pool, "create a command pool"};
   const VkSemaphoreTypeCreateInfo timeline{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
                                            .semaphoreType = VK_SEMAPHORE_TYPE_TIMELINE};
@@ -40,7 +42,9 @@ Queue::Queue(const Device& device) : device_(device) {
                "create a semaphore"};
 }
 
-Queue::~Queue() { device_.table().vkQueueWaitIdle(queue_); }
+Queue::~Queue() { drain(); }
+
+void Queue::drain() const { device_.table().vkQueueWaitIdle(queue_); }
 
 void Queue::begin() {
   progress();
@@ -58,6 +62,19 @@ void Queue::begin() {
   check(device_.table().vkBeginCommandBuffer(spare_.back(), &info), "record commands");
   current_.commands = spare_.back();
   spare_.pop_back();
+  fenceOffForeignWork();
+}
+
+// An application's commands share the queue, and may use the pool at any stage.
+void Queue::fenceOffForeignWork() const {
+  if (!device_.info().foreign) return;
+  const VkMemoryBarrier memory{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  device_.table().vkCmdPipelineBarrier(current_.commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                                       VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &memory, 0,
+                                       nullptr, 0, nullptr);
 }
 
 // Barriers form a chain, so each needs only the stage of the command before it.
@@ -81,6 +98,7 @@ VkCommandBuffer Queue::nextCommand(Work work) {
 void Queue::flush() {
   if (current_.commands == VK_NULL_HANDLE) return;
   barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  fenceOffForeignWork();
   Batch batch = std::exchange(current_, {});
   batch.number = batchCount_ + 1;
   check(device_.table().vkEndCommandBuffer(batch.commands), "record commands");

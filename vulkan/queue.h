@@ -41,6 +41,8 @@ class Queue {
   void flush();
   /// Also waits for it.
   void finish();
+  /// Waits for what has been submitted, and never throws. This is for destructors.
+  void drain() const;
   /// The latest mark that the device has passed.
   uint64_t progress();
   /// Waits for a mark that has been submitted. Any thread may call this at any time.
@@ -65,6 +67,7 @@ class Queue {
   };
 
   void begin();
+  void fenceOffForeignWork() const;
   void barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) const;
 
   const Device& device_;

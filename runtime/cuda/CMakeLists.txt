@@ -64,8 +64,8 @@ foreach(major 12 13)
   target_link_libraries(ptxvk_cudart${major} PRIVATE ptxvk_cuda)
 endforeach()
 
-# A program loads its C++ runtime before ours, and the system's may be too old for glslang and the
-# Vulkan driver. So the newer one goes where the program will find it first.
+# A program loads its C++ runtime before ours, and the system's may be too old for the validation
+# layer. So the newer one goes where the program will find it first.
 if(PTXVK_CXX_RUNTIME)
   get_filename_component(folder "${PTXVK_CXX_RUNTIME}" DIRECTORY)
   file(MAKE_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")

@@ -10,6 +10,7 @@
 
 #include "runtime/cache.h"
 #include "runtime/error.h"
+#include "runtime/output_files.h"
 
 namespace ptxvk::runtime::suite {
 namespace {

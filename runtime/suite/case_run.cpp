@@ -1,6 +1,6 @@
 #include "runtime/suite/case_run.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -36,7 +36,7 @@ CaseRun::CaseRun(Executor& executor, const Case& testCase)
     : executor_(executor), module_(executor.program().module()), case_(testCase) {
   createBuffers();
   createImages();
-  for (const auto& [name, value] : case_.globals) setVariable(name, value);
+  for (const auto& [name, value] : case_.globals) executor_.writeVariable(name, pack(value).bytes);
 }
 
 void CaseRun::createBuffers() {
@@ -79,10 +79,6 @@ const ir::Variable* CaseRun::reference(const std::string& name, ir::Type type) c
     return v.type == type && v.isInModuleBlock() && v.name == name;
   });
   return found == module_.variables.end() ? nullptr : &*found;
-}
-
-void CaseRun::setVariable(const std::string& name, const Value& value) {
-  executor_.writeVariable(name, pack(value).bytes);
 }
 
 CaseRun::Packed CaseRun::pack(const Value& value) const {
@@ -132,7 +128,9 @@ std::vector<Bytes> CaseRun::argumentsOf(const Launch& step) const {
 std::map<std::string, double> CaseRun::launch(std::span<const Launch> steps, bool isTimed) {
   // All of this comes first, so that the device does not wait for it between marks.
   std::vector<std::vector<Bytes>> arguments;
+  std::set<std::string> kernels;
   for (const Launch& step : steps) {
+    if (kernels.insert(step.kernel).second) announce("translating", {step.kernel});
     executor_.prepare(step.kernel);
     arguments.push_back(argumentsOf(step));
   }
@@ -147,6 +145,8 @@ std::map<std::string, double> CaseRun::launch(std::span<const Launch> steps, boo
       timedKernels.push_back(steps[i].kernel);
       executor_.markTime();
     }
+    // Launches are queued, so any of them may be the one that is running.
+    if (!isTimed || i == 0) announce("running", kernels);
     executor_.launch(steps[i].kernel, steps[i].shape, arguments[i]);
     if (isMarked && !sharesMarks(i, i + 1)) executor_.markTime();
   }
@@ -155,6 +155,11 @@ std::map<std::string, double> CaseRun::launch(std::span<const Launch> steps, boo
   for (size_t i = 0; i < timedKernels.size(); ++i)
     seconds[timedKernels[i]] += marks[2 * i + 1] - marks[2 * i];
   return seconds;
+}
+
+void CaseRun::announce(std::string_view action, const std::set<std::string>& kernels) const {
+  if (executor_.announce)
+    executor_.announce(fmt::format("{} '{}'", action, fmt::join(kernels, "', '")));
 }
 
 Bytes CaseRun::read(const Expectation& which) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "runtime/suite/executor.h"
 #include "runtime/suite/relocation.h"
 
@@ -13,7 +15,6 @@ class CaseRun {
 
   [[nodiscard]] Executor& executor() const { return executor_; }
   [[nodiscard]] uint64_t pointerTo(const std::string& buffer) const { return pointers_.at(buffer); }
-  void setVariable(const std::string& name, const Value& value);
 
   /// Runs some of the case's launches, and waits. With `isTimed`, returns the device's seconds in
   /// the timed ones, for each kernel.
@@ -33,6 +34,7 @@ class CaseRun {
 
   void createBuffers();
   void createImages();
+  void announce(std::string_view action, const std::set<std::string>& kernels) const;
   [[nodiscard]] const ir::Variable* reference(const std::string& name, ir::Type type) const;
   [[nodiscard]] Packed pack(const Value& value) const;
   [[nodiscard]] std::vector<Bytes> argumentsOf(const Launch& step) const;

@@ -18,6 +18,8 @@ class Executor {
   virtual ~Executor() = default;
 
   [[nodiscard]] virtual std::string deviceName() const = 0;
+  /// As in `Options`.
+  std::function<void(const std::string&)> announce;
 
   /// Replaces the module.
   virtual void load(Program program) = 0;

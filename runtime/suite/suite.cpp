@@ -15,14 +15,24 @@ namespace {
 constexpr uint64_t kFormat = 1;
 constexpr int kDeepestJson = 64;
 
+constexpr size_t kLargestJson = 64 << 20;
+
 nlohmann::json parseJson(std::string_view text, const std::string& place) {
+  if (text.size() > kLargestJson) {
+    throw InputError(fmt::format("{} is larger than the limit of {} MiB; keep its data in files",
+                                 place, kLargestJson >> 20));
+  }
   const auto limitDepth = [&](int depth, auto, const auto&) {
     if (depth > kDeepestJson)
       throw InputError(fmt::format("{} nests more than {} deep", place, kDeepestJson));
     return true;
   };
   try {
-    return nlohmann::json::parse(text, limitDepth);
+    // A note may have been saved in another encoding.
+    const std::string quoted =
+        nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    return nlohmann::json::parse(nlohmann::json::parse(quoted).get<std::string>(), limitDepth,
+                                 /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view message = error.what();
     throw InputError(
@@ -39,7 +49,7 @@ void readLog(const std::filesystem::path& log, std::vector<std::string>& warning
     end = std::min(text.find('\n', start), text.size());
     const std::string_view line(&text[start], end - start);
     const std::string place = fmt::format("{}:{}", log.string(), number);
-    if (line.find_first_not_of(" \t\r") == std::string_view::npos) continue;
+    if (line.find_first_not_of(std::string_view(" \t\r\0", 4)) == std::string_view::npos) continue;
     if (end == text.size() && !nlohmann::json::accept(line)) {
       warnings.push_back(place + ": the last case is cut short, and is left out");
     } else {

@@ -14,9 +14,7 @@ constexpr uint32_t kMarksPerPool = 64;
 }  // namespace
 
 // Work may still be writing the marks.
-VulkanExecutor::~VulkanExecutor() {
-  context_.device().table().vkDeviceWaitIdle(context_.device().get());
-}
+VulkanExecutor::~VulkanExecutor() { context_.queue().drain(); }
 
 void VulkanExecutor::load(Program program) {
   module_.reset();

@@ -3,9 +3,10 @@
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-#include "runtime/files.h"
+#include "runtime/output_files.h"
 #include "runtime/program.h"
 #include "tests/support/text.h"
+#include "translator/manifest_json.h"
 
 namespace ptxvk::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/files.h"
+#include "runtime/output_files.h"
 #include "tests/support/text.h"
 
 namespace ptxvk::test {

@@ -16,9 +16,7 @@ namespace {
 MathMode mathMode() {
   const std::string name = runtime::inEnvironment("PTXVK_MATH");
   if (name.empty()) return MathMode::Standard;
-  for (const MathMode mode : {MathMode::Exact, MathMode::Standard, MathMode::Fast}) {
-    if (name == nameOf(mode)) return mode;
-  }
+  if (const std::optional<MathMode> mode = mathModeNamed(name)) return *mode;
   throw runtime::InputError(
       fmt::format("PTXVK_MATH is '{}', and must be exact, standard or fast", name));
 }
