@@ -1,4 +1,3 @@
-add_subdirectory(random)
 add_subdirectory(reference)
 
 ptxvk_add_library(ptxvk_tools
@@ -29,6 +28,9 @@ ptxvk_add_library(ptxvk_tools
   compare/trace.cpp
   doctor/abilities.cpp
   doctor/self_test.cpp
+  isolation/channel.cpp
+  isolation/encoding.cpp
+  isolation/worker.cpp
   starter/usage.cpp)
 target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
@@ -36,12 +38,19 @@ target_link_libraries(ptxvk_tools
   PRIVATE nlohmann_json::nlohmann_json Threads::Threads)
 
 add_executable(ptxvk cli/main.cpp)
-
+add_executable(ptxvk::command ALIAS ptxvk)
+set_target_properties(ptxvk PROPERTIES EXPORT_NAME command)
 target_link_libraries(ptxvk PRIVATE ptxvk_tools CLI11::CLI11)
 # `ptxvk exec` gives them to programs.
 add_dependencies(ptxvk ptxvk_cudart12 ptxvk_cudart13)
 
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+# The rest is for work on ptxvk itself.
+if(NOT PTXVK_BUILD_TESTS)
+  return()
+endif()
+add_subdirectory(random)
+
+if(NOT PTXVK_SANITIZE)
   add_executable(ptxvk-figures
     figures/against_cuda.cpp
     figures/against_glsl.cpp

@@ -5,10 +5,12 @@
 #include "runtime/error.h"
 #include "tools/cli/console.h"
 #include "tools/compare/comparison.h"
+#include "tools/isolation/encoding.h"
 
 namespace ptxvk::cli {
 
 namespace suite = runtime::suite;
+using isolation::Worker;
 
 suite::Suite readSuite(const SuiteArguments& arguments, suite::References references) {
   suite::Suite read = suite::readSuite(arguments.suite, references);
@@ -27,24 +29,37 @@ std::vector<suite::Case> selected(const SuiteArguments& arguments, std::vector<s
   return cases;
 }
 
-runtime::Options optionsOf(const SuiteArguments& arguments) {
+runtime::Options optionsOf(const SuiteArguments& arguments, const Worker::Announce& announce) {
   runtime::Options options = arguments.options;
   if (arguments.json) options.output = stderr;
+  options.announce = announce;
   return options;
 }
 
-runtime::Options optionsAgainst(const SuiteArguments& arguments, const std::string& device) {
-  runtime::Options options = arguments.options;
+runtime::Options optionsAgainst(const SuiteArguments& arguments, const std::string& device,
+                                const Worker::Announce& announce) {
+  runtime::Options options = optionsOf(arguments, announce);
   options.device = device;
   options.profile.reset();
   options.output = stderr;
   return options;
 }
 
-suite::Runner openWithWarnings(const SuiteArguments& arguments) {
-  return compare::openDevice(optionsOf(arguments), [](std::string_view text) {
-    printMessage(fmt::format("warning: {}", text));
-  });
+Worker startRunning(const SuiteArguments& arguments, const std::vector<suite::Case>& cases) {
+  const auto open = [&](const Worker::Announce& announce) -> Worker::Service {
+    const auto runner = std::make_shared<suite::Runner>(compare::openDevice(
+        optionsOf(arguments, announce),
+        [](std::string_view text) { printMessage(fmt::format("warning: {}", text)); }));
+    return {{runner->deviceName()},
+            [runner, &cases](size_t i) { return isolation::encode(runner->run(cases[i])); }};
+  };
+  return {open, arguments.timeoutSeconds};
+}
+
+int finish(Worker& worker, size_t failures) {
+  const std::string problem = worker.finish();
+  if (!problem.empty()) printMessage(problem);
+  return failures == 0 && problem.empty() ? kSuccess : kFailure;
 }
 
 }  // namespace ptxvk::cli

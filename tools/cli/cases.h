@@ -2,6 +2,7 @@
 
 #include "runtime/suite/runner.h"
 #include "tools/cli/commands.h"
+#include "tools/isolation/worker.h"
 
 // What the commands that run a suite share.
 
@@ -16,11 +17,17 @@ std::vector<runtime::suite::Case> selected(const SuiteArguments& arguments,
                                            std::vector<runtime::suite::Case> cases);
 
 /// With `--json`, what kernels print goes to standard error.
-runtime::Options optionsOf(const SuiteArguments& arguments);
+runtime::Options optionsOf(const SuiteArguments& arguments,
+                           const isolation::Worker::Announce& announce);
 /// For the device to compare with, as it is.
-runtime::Options optionsAgainst(const SuiteArguments& arguments, const std::string& device);
+runtime::Options optionsAgainst(const SuiteArguments& arguments, const std::string& device,
+                                const isolation::Worker::Announce& announce);
 
-/// Prints the reference's warnings as they come.
-runtime::suite::Runner openWithWarnings(const SuiteArguments& arguments);
+/// One whose replies are the cases' outcomes. It prints the reference's warnings as they come.
+isolation::Worker startRunning(const SuiteArguments& arguments,
+                               const std::vector<runtime::suite::Case>& cases);
+
+/// The exit status, once the worker has closed its devices.
+int finish(isolation::Worker& worker, size_t failures);
 
 }  // namespace ptxvk::cli

@@ -25,6 +25,7 @@ struct TranslateArguments {
   TranslationOptions options;
   unsigned jobs = 1;
   bool usesCache = true;
+  bool writesHeaders = false;
 };
 
 struct WidenArguments {
@@ -38,6 +39,8 @@ struct SuiteArguments {
   std::string suite;
   std::string filter;
   runtime::Options options;
+  /// For each step of a case; 0 is for ever.
+  double timeoutSeconds = 60;
   bool json = false;
 };
 

@@ -13,10 +13,13 @@ namespace ptxvk::cli {
 namespace {
 
 std::string libraryFolder() {
-  const std::filesystem::path folder =
+  const std::filesystem::path libraries =
       std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  // Installed, they are kept from programs that have not asked for them.
+  const bool isInstalled = std::filesystem::exists(libraries / "ptxvk");
+  const std::filesystem::path folder = isInstalled ? libraries / "ptxvk/cuda" : libraries;
   if (!std::filesystem::exists(folder / "libcuda.so.1"))
-    throw runtime::InputError(fmt::format("{} has no libcuda.so.1; build it", folder.string()));
+    throw runtime::InputError(fmt::format("{} has no libcuda.so.1", folder.string()));
   if (folder.native().find_first_of(":;$") != std::string::npos) {
     throw runtime::InputError(
         fmt::format("LD_LIBRARY_PATH cannot name {}; move it to a path without ':', ';' or '$'",

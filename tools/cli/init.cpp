@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/error.h"
+#include "runtime/output_files.h"
 #include "runtime/program.h"
 #include "runtime/suite/capture.h"
 #include "tools/cli/commands.h"

@@ -29,6 +29,13 @@ class Owners {
 
 }  // namespace
 
+void requireOtherFile(const std::filesystem::path& input, const std::filesystem::path& output) {
+  std::error_code ignored;
+  if (std::filesystem::equivalent(input, output, ignored))
+    throw runtime::InputError(
+        fmt::format("the output would replace the input {}; give another -o", input.string()));
+}
+
 int forEachModule(const std::vector<std::string>& files,
                   const std::function<int(runtime::Input::Module&)>& visit) {
   // Most clashes show in the file names, before anything is written.

@@ -11,4 +11,7 @@ namespace ptxvk::cli {
 int forEachModule(const std::vector<std::string>& files,
                   const std::function<int(runtime::Input::Module&)>& visit);
 
+/// Throws `InputError` if both name one file.
+void requireOtherFile(const std::filesystem::path& input, const std::filesystem::path& output);
+
 }  // namespace ptxvk::cli

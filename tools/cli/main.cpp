@@ -1,33 +1,32 @@
 #include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <thread>
 
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/targets.h"
+#include "translator/limits.h"
 #include "vulkan/validation.h"
 
 namespace ptxvk::cli {
 namespace {
 
 void addTranslationOptions(CLI::App& command, TranslationOptions& options) {
-  MathMode& math = options.math;
   command
       .add_option("--stack-size", options.stackBytes,
                   "Each thread's stack for recursion, such as 32KiB")
       ->transform(CLI::AsSizeValue(false))
-      ->check(CLI::Range(64, 1 << 19))
+      ->check(CLI::Range(limits::kSmallestStack, limits::kLocalBytesPerThread))
       ->default_str("8KiB");
-  std::map<std::string, MathMode> modes;
-  for (const MathMode mode : {MathMode::Exact, MathMode::Standard, MathMode::Fast})
-    modes.emplace(nameOf(mode), mode);
   command
       .add_option_function<std::string>(
-          "--math", [&math, modes](const std::string& name) { math = modes.at(name); },
+          "--math",
+          [&options](const std::string& name) { options.math = mathModeNamed(name).value(); },
           "How closely floats follow CUDA")
-      ->check(CLI::IsMember(modes))
+      ->check(CLI::IsMember({"exact", "standard", "fast"}))
       ->default_str("standard");
 }
 
@@ -55,6 +54,11 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   command.add_option("--pool-size", options.poolBytes, "Global memory, such as 2GiB")
       ->transform(CLI::AsSizeValue(false))
       ->default_str("512MiB");
+  command
+      .add_option("--timeout", arguments.timeoutSeconds,
+                  "Seconds after which a kernel fails its case as endless; 0 waits for ever")
+      ->check(CLI::Range(0.0, 1e6))
+      ->capture_default_str();
   addCacheOption(command, options.usesCache);
   command.add_flag("--json", arguments.json, "Print the results as JSON");
 }
@@ -92,6 +96,10 @@ void addTranslate(CLI::App& app, int& status) {
   addOfflineTarget(command, arguments->target);
   const CLI::Option* size = command.add_option("--subgroup-size", "Instead of the target's")
                                 ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}));
+  command.add_flag("--fixed-bindings", arguments->options.fixesBindings,
+                   "Give each texture and surface its own descriptors, instead of arrays");
+  command.add_flag("--header", arguments->writesHeaders,
+                   "Also write a C header with the SPIR-V and the parameters' structure");
   addWorkOptions(command, *arguments);
   addCacheOption(command, arguments->usesCache);
   command.callback([=, &status] {
@@ -310,8 +318,12 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace ptxvk::cli;
+  // Past a limit on file sizes, a write then fails with a message. Unlike SIG_IGN, a handler does
+  // not pass to the program that `exec` starts.
+  std::signal(SIGXFSZ, [](int) {});
   try {
     const int status = dispatch(argc, argv);
+    if (std::fflush(stdout) != 0) ptxvk::runtime::failOnFile("write", "standard output");
     return status == kSuccess && ptxvk::vulkan::validationErrorCount() != 0 ? kFailure : status;
   } catch (const std::bad_alloc&) {
     std::fputs("ptxvk: out of memory\n", stderr);

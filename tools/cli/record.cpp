@@ -4,9 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/error.h"
+#include "runtime/output_files.h"
 #include "runtime/suite/npy.h"
 #include "tools/cli/cases.h"
 #include "tools/cli/console.h"
+#include "tools/isolation/encoding.h"
 
 namespace ptxvk::cli {
 namespace {
@@ -21,7 +23,8 @@ class Recording {
  public:
   Recording(const fs::path& path, const std::vector<suite::Case>& all, bool overwrites)
       : path_(path),
-        json_(nlohmann::ordered_json::parse(runtime::readUtf8(path))),
+        json_(nlohmann::ordered_json::parse(runtime::readUtf8(path), nullptr,
+                                            /*allow_exceptions=*/false)),
         overwrites_(overwrites) {
     for (const suite::Case& testCase : all) {
       indices_.emplace(testCase.name, indices_.size());
@@ -99,6 +102,12 @@ class Recording {
 
   /// Gives an expectation a file in the suite's text.
   fs::path nameFile(const suite::Case& testCase, size_t index) {
+    if (json_.is_discarded()) {
+      throw InputError(
+          fmt::format("rewriting {} would lose its comments, or text that is not UTF-8; give each "
+                      "expectation a \"file\"",
+                      path_.string()));
+    }
     const fs::path name = fs::path(path_.stem() += ".references") / testCase.name /
                           (testCase.expectations[index].name + ".bin");
     nlohmann::ordered_json& entry = json_["cases"][indices_.at(testCase.name)]["expect"][index];
@@ -158,11 +167,11 @@ int record(const SuiteArguments& arguments, bool overwrites) {
         " is a capture, whose results are the inputs of later cases; capture it again instead");
   const std::vector<suite::Case> cases = selected(arguments, read.cases);
   Recording recording(arguments.suite, read.cases, overwrites);
-  suite::Runner runner = openWithWarnings(arguments);
+  isolation::Worker worker = startRunning(arguments, cases);
   size_t failures = 0;
   for (size_t i = 0; i < cases.size(); ++i) {
     showProgress(i, cases.size(), cases[i].name);
-    const suite::Outcome outcome = runner.run(cases[i]);
+    const suite::Outcome outcome = isolation::decodeOutcome(worker.ask(i));
     for (size_t k = 0; k < outcome.results.size(); ++k)
       recording.add(cases[i], k, outcome.results[k]);
     if (outcome.error.empty()) continue;
@@ -174,13 +183,13 @@ int record(const SuiteArguments& arguments, bool overwrites) {
   if (arguments.json) {
     fmt::print("{}\n",
                nlohmann::ordered_json{
-                   {"device", runner.deviceName()}, {"stored", changes}, {"failed", failures}}
+                   {"device", worker.devices()[0]}, {"stored", changes}, {"failed", failures}}
                    .dump(2));
   } else {
     fmt::print("Ran {} of {} cases on {}, and stored {} new or changed references\n",
-               cases.size() - failures, cases.size(), runner.deviceName(), changes);
+               cases.size() - failures, cases.size(), worker.devices()[0], changes);
   }
-  return failures == 0 ? kSuccess : kFailure;
+  return finish(worker, failures);
 }
 
 }  // namespace ptxvk::cli

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "runtime/output_files.h"
 #include "runtime/suite/npy.h"
 #include "tools/bench/tables.h"
 #include "tools/cli/cases.h"
 #include "tools/cli/console.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/reports.h"
+#include "tools/isolation/encoding.h"
 
 namespace ptxvk::cli {
 namespace {
@@ -15,12 +17,13 @@ namespace {
 namespace suite = runtime::suite;
 using compare::CaseResult;
 using compare::SuiteResult;
+using isolation::Worker;
 
 template <typename Judge>
 void runCases(const std::vector<suite::Case>& cases, SuiteResult& results, Judge judge) {
-  for (const suite::Case& testCase : cases) {
-    showProgress(results.cases.size(), cases.size(), testCase.name);
-    const CaseResult& result = results.cases.emplace_back(judge(testCase));
+  for (size_t i = 0; i < cases.size(); ++i) {
+    showProgress(i, cases.size(), cases[i].name);
+    const CaseResult& result = results.cases.emplace_back(judge(i));
     for (const std::string& warning : result.warnings)
       printMessage(fmt::format("warning: {}: {}", result.name, warning));
     if (!result.error.empty()) printMessage(result.name + ": " + result.error);
@@ -29,7 +32,7 @@ void runCases(const std::vector<suite::Case>& cases, SuiteResult& results, Judge
 }
 
 void saveResults(const suite::Case& testCase, const suite::Outcome& outcome,
-                 const std::filesystem::path& folder, bool asNpy) {
+                 const std::filesystem::path& folder, bool asNpy, runtime::WrittenFiles& written) {
   runtime::OutputFiles files;
   for (size_t i = 0; i < testCase.expectations.size(); ++i) {
     const suite::Expectation& result = testCase.expectations[i];
@@ -45,19 +48,20 @@ void saveResults(const suite::Case& testCase, const suite::Outcome& outcome,
       files.add(path, outcome.results[i]);
     }
   }
-  files.commit();
+  files.commit(written);
 }
 
 }  // namespace
 
 int run(const SuiteArguments& arguments, const std::filesystem::path& output, bool asNpy) {
   const auto cases = selected(arguments, readSuite(arguments, suite::References::Ignored).cases);
-  suite::Runner runner = openWithWarnings(arguments);
-  SuiteResult results{arguments.suite, runner.deviceName(), arguments.options.translation.math};
-  runCases(cases, results, [&](const suite::Case& testCase) {
-    const suite::Outcome outcome = runner.run(testCase);
-    saveResults(testCase, outcome, output / testCase.name, asNpy);
-    return CaseResult{testCase.name, outcome.error};
+  Worker worker = startRunning(arguments, cases);
+  SuiteResult results{arguments.suite, worker.devices()[0], arguments.options.translation.math};
+  runtime::WrittenFiles written;
+  runCases(cases, results, [&](size_t i) {
+    const suite::Outcome outcome = isolation::decodeOutcome(worker.ask(i));
+    saveResults(cases[i], outcome, output / cases[i].name, asNpy, written);
+    return CaseResult{cases[i].name, outcome.error};
   });
   if (arguments.json) {
     fmt::print("{}", compare::toJson(results));
@@ -66,22 +70,16 @@ int run(const SuiteArguments& arguments, const std::filesystem::path& output, bo
                results.cases.size() - results.failures(), results.cases.size(), results.device,
                output.string());
   }
-  return results.failures() == 0 ? kSuccess : kFailure;
+  return finish(worker, results.failures());
 }
 
 int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
-  compare::Settings settings{.options = optionsOf(arguments),
-                             .traces = choices.traces,
-                             .keepsListings = !choices.report.empty()};
-  if (!choices.against.empty() || choices.traces) {
-    settings.against =
-        optionsAgainst(arguments, choices.against.empty() ? std::string(compare::kReferenceDevice)
-                                                          : choices.against);
-  }
-  auto cases =
-      selected(arguments, readSuite(arguments, settings.against ? suite::References::Ignored
-                                                                : suite::References::Required)
-                              .cases);
+  const std::string against = choices.against.empty() && choices.traces
+                                  ? std::string(compare::kReferenceDevice)
+                                  : choices.against;
+  const auto references =
+      against.empty() ? suite::References::Required : suite::References::Ignored;
+  auto cases = selected(arguments, readSuite(arguments, references).cases);
   if (const suite::Tolerance& given = choices.tolerance;
       given.ulp || given.absolute || given.relative) {
     for (suite::Case& testCase : cases) {
@@ -91,42 +89,61 @@ int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
     }
   }
 
-  compare::Comparison comparison(settings);
-  SuiteResult results{arguments.suite, comparison.deviceName(), arguments.options.translation.math,
-                      comparison.otherName()};
+  const auto open = [&](const Worker::Announce& announce) -> Worker::Service {
+    compare::Settings settings{.options = optionsOf(arguments, announce),
+                               .traces = choices.traces,
+                               .keepsListings = !choices.report.empty()};
+    if (!against.empty()) settings.against = optionsAgainst(arguments, against, announce);
+    const auto comparison = std::make_shared<compare::Comparison>(settings);
+    return {{comparison->deviceName(), comparison->otherName()}, [comparison, &cases](size_t i) {
+              return isolation::encode(comparison->compare(cases[i]));
+            }};
+  };
+  Worker worker(open, arguments.timeoutSeconds);
+  SuiteResult results{arguments.suite, worker.devices()[0], arguments.options.translation.math,
+                      worker.devices()[1]};
   runCases(cases, results,
-           [&](const suite::Case& testCase) { return comparison.compare(testCase); });
+           [&](size_t i) { return isolation::decodeResult(worker.ask(i), cases[i].name); });
   fmt::print("{}", arguments.json ? compare::toJson(results) : compare::toText(results));
   if (!choices.report.empty()) runtime::writeFile(choices.report, compare::toHtml(results));
   if (!choices.junit.empty()) runtime::writeFile(choices.junit, compare::toJunit(results));
-  return results.failures() == 0 ? kSuccess : kFailure;
+  return finish(worker, results.failures());
 }
 
 int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs) {
   const std::vector<suite::Case> all = readSuite(arguments, suite::References::IfPresent).cases;
   const std::vector<suite::Case> cases = selected(arguments, all);
-  suite::Runner own = compare::openDevice(optionsOf(arguments));
-  std::optional<suite::Runner> other;
-  bench::SuiteTime times{{own.deviceName()}, runs};
-  if (!against.empty())
-    times.devices.push_back(
-        other.emplace(compare::openDevice(optionsAgainst(arguments, against))).deviceName());
-
-  int status = kSuccess;
-  for (const suite::Case& testCase : cases) {
-    showProgress(times.cases.size(), cases.size(), testCase.name);
-    std::vector<bench::Side> sides{{own, testCase}};
-    if (other)
-      sides.push_back(
-          {*other, against == runtime::kCudaDevice ? bench::wideTwinOf(testCase, all) : testCase});
-    const bench::CaseTime& time = times.cases.emplace_back(bench::timeCase(sides, runs));
+  const auto open = [&](const Worker::Announce& announce) {
+    const auto runners = std::make_shared<std::vector<suite::Runner>>();
+    runners->push_back(compare::openDevice(optionsOf(arguments, announce)));
+    if (!against.empty())
+      runners->push_back(compare::openDevice(optionsAgainst(arguments, against, announce)));
+    Worker::Service service;
+    for (const suite::Runner& runner : *runners) service.devices.push_back(runner.deviceName());
+    service.serve = [&, runners](size_t i) {
+      std::vector<bench::Side> sides{{runners->front(), cases[i]}};
+      if (!against.empty())
+        sides.push_back({runners->back(), against == runtime::kCudaDevice
+                                              ? bench::wideTwinOf(cases[i], all)
+                                              : cases[i]});
+      return isolation::encode(bench::timeCase(sides, runs));
+    };
+    return service;
+  };
+  Worker worker(open, arguments.timeoutSeconds);
+  bench::SuiteTime times{worker.devices(), runs};
+  size_t failures = 0;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    showProgress(i, cases.size(), cases[i].name);
+    const bench::CaseTime& time =
+        times.cases.emplace_back(isolation::decodeTime(worker.ask(i), cases[i].name));
     if (time.error.empty()) continue;
     printMessage(time.name + ": " + time.error);
-    status = kFailure;
+    ++failures;
   }
   clearProgress();
   fmt::print("{}", arguments.json ? bench::toJson(times) : bench::toText(times));
-  return status;
+  return finish(worker, failures);
 }
 
 }  // namespace ptxvk::cli

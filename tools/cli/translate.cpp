@@ -8,10 +8,12 @@
 #include <random>
 #include <set>
 
-#include "runtime/files.h"
+#include "runtime/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
+#include "translator/c_header.h"
+#include "translator/manifest_json.h"
 #include "translator/parser/parser.h"
 
 namespace ptxvk::cli {
@@ -28,18 +30,9 @@ std::string fileStemFor(const std::string& kernel) {
   return fmt::format("{}-{:08x}{:08x}", kernel.substr(0, kLongest - 17), hash[0], hash[1]);
 }
 
-void writeKernel(const fs::path& folder, const runtime::CompiledKernel& kernel) {
-  const std::string stem = fileStemFor(kernel.manifest.kernel);
-  runtime::OutputFiles files;
-  files.add(folder / (stem + ".comp"), kernel.glsl);
-  files.add(folder / (stem + ".spv"), runtime::bytesOf<uint32_t>(kernel.spirv));
-  files.add(folder / (stem + ".json"), toJson(kernel.manifest));
-  files.commit();
-}
-
 /// One module, whose IR is dropped with its last kernel.
 struct Job {
-  fs::path folder;
+  std::string module;
   std::optional<runtime::Program> program;
   std::mutex mutex;
   size_t tasksLeft = 0;
@@ -70,10 +63,10 @@ class Translation {
           fmt::format("no input has a kernel '{}'; give the name that follows .entry", name));
       status = kUnusable;
     }
-    if (attempted_ != 0) {
-      fmt::print("Translated {} of {} kernels into {}\n", translated_.load(), attempted_.load(),
-                 arguments_.output.empty() ? "the cache" : arguments_.output);
-    }
+    // A module without kernels is common among others. Alone, it may have been cut short.
+    if (attempted_ == 0) return std::max(status, kFailure);
+    fmt::print("Translated {} of {} kernels into {}\n", translated_.load(), attempted_.load(),
+               arguments_.output.empty() ? "the cache" : arguments_.output);
     return status;
   }
 
@@ -96,7 +89,7 @@ class Translation {
     }
     if (names.empty()) names.emplace();
     Job& job = jobs_.emplace_back();
-    job.folder = fs::path(arguments_.output) / module.name;
+    job.module = module.name;
     job.program.emplace(std::move(program));
     job.tasksLeft = names.size();
     for (const std::string& name : names) tasks_.push_back({&job, name});
@@ -128,17 +121,31 @@ class Translation {
     Diagnostics diagnostics;
     if (std::ranges::none_of(program.kernels(), isNamed)) return diagnostics;
     ++attempted_;
-    const auto compiled =
+    auto compiled =
         program.compile(name, arguments_.target, arguments_.options, cache_, diagnostics);
-    if (compiled && !arguments_.output.empty()) writeKernel(job.folder, *compiled);
+    if (compiled && !arguments_.output.empty()) write(job, *compiled);
     if (compiled) ++translated_;
     return diagnostics;
+  }
+
+  void write(const Job& job, runtime::CompiledKernel& kernel) {
+    addInitialValues(job.program->module(), kernel.manifest);
+    const fs::path folder = fs::path(arguments_.output) / job.module;
+    const std::string stem = fileStemFor(kernel.manifest.kernel);
+    runtime::OutputFiles files;
+    files.add(folder / (stem + ".comp"), kernel.glsl);
+    files.add(folder / (stem + ".spv"), runtime::bytesOf<uint32_t>(kernel.spirv));
+    files.add(folder / (stem + ".json"), toJson(kernel.manifest));
+    if (arguments_.writesHeaders)
+      files.add(folder / (stem + ".h"), toCHeader(job.module, kernel.manifest, kernel.spirv));
+    files.commit(written_);
   }
 
   const TranslateArguments& arguments_;
   const runtime::Cache cache_;
   /// The kernels asked for by name that no input has had so far.
   std::set<std::string> missing_;
+  runtime::WrittenFiles written_;
   std::deque<Job> jobs_;
   std::vector<Task> tasks_;
   std::atomic<size_t> next_ = 0;

@@ -2,10 +2,11 @@
 #include <fmt/ranges.h>
 
 #include "runtime/error.h"
-#include "runtime/files.h"
 #include "runtime/inputs.h"
+#include "runtime/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "tools/cli/inputs.h"
 #include "translator/translate.h"
 
 namespace ptxvk::cli {
@@ -27,10 +28,7 @@ SourceFile chooseModule(const WidenArguments& arguments) {
 }  // namespace
 
 int widen(const WidenArguments& arguments) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(arguments.input, arguments.output, ignored)) {
-    throw runtime::InputError("the output would replace the input; give -o another file");
-  }
+  requireOtherFile(arguments.input, arguments.output);
   const runtime::Program program(chooseModule(arguments));
   if (program.module().addressSize == 64) {
     throw runtime::InputError(arguments.input + " has 64-bit addresses already, and runs as it is");

@@ -38,9 +38,12 @@ void addListings(const suite::Case& testCase, suite::Executor& executor, CaseRes
 
 suite::Runner openDevice(const runtime::Options& options,
                          std::function<void(std::string_view)> warn) {
-  if (options.device != kReferenceDevice) return suite::Runner(options);
-  return suite::Runner(
-      reference::makeExecutor({.warn = std::move(warn), .output = options.output}));
+  std::unique_ptr<suite::Executor> executor =
+      options.device == kReferenceDevice
+          ? reference::makeExecutor({.warn = std::move(warn), .output = options.output})
+          : suite::makeExecutor(options);
+  executor->announce = options.announce;
+  return suite::Runner(std::move(executor));
 }
 
 Comparison::Comparison(const Settings& settings)
@@ -114,8 +117,10 @@ void Comparison::markOrderDependent(const suite::Case& testCase, const Lockstep&
     return;
 
   const std::vector<suite::Expectation>& resources = sides.resources();
-  suite::Runner backwards(
-      reference::makeExecutor({.order = reference::Order::Reversed, .output = stderr}));
+  std::unique_ptr<suite::Executor> reversed =
+      reference::makeExecutor({.order = reference::Order::Reversed, .output = stderr});
+  reversed->announce = settings_.options.announce;
+  suite::Runner backwards(std::move(reversed));
   // If that run faults, the differences stand.
   backwards.with(
       testCase,

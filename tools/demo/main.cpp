@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "runtime/module.h"
+#include "runtime/output_files.h"
 #include "runtime/textures.h"
 #include "tools/cli/console.h"
 #include "tools/demo/picture.h"

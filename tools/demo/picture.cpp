@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "runtime/files.h"
+#include "runtime/output_files.h"
 
 namespace cloth {
 namespace {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/output_files.h"
 #include "tools/reference/executor.h"
 
 namespace ptxvk::random {
