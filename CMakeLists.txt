@@ -1,8 +1,13 @@
 cmake_minimum_required(VERSION 3.22)
-project(ptxvk VERSION 0.1.0 LANGUAGES C CXX)
+project(ptxvk VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs NVIDIA PTX on any Vulkan GPU")
 
 option(PTXVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PTXVK_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(PTXVK_SANITIZE "Build with ASan, UBSan and the fuzzers, which needs Clang" OFF)
+include(CMakeDependentOption)
+cmake_dependent_option(PTXVK_FETCH_LIBRARIES
+  "As a subproject, fetch the libraries from conda-forge instead of finding them" ON
+  "NOT PROJECT_IS_TOP_LEVEL" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -31,10 +36,17 @@ add_subdirectory(runtime/cuda)
 if(MINGW)
   # Only the stand-in libraries are made for Windows, and the program that checks them.
   add_subdirectory(tests/cuda)
+  include(cmake/windows_package.cmake)
   return()
 endif()
+add_subdirectory(runtime/api)
 add_subdirectory(tools)
+include(cmake/add_shaders.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
 if(PTXVK_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

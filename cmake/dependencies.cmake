@@ -1,3 +1,10 @@
+if(PTXVK_FETCH_LIBRARIES)
+  set(fetched "${PROJECT_BINARY_DIR}/libraries")
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/tools/dev" libraries "${fetched}"
+    COMMAND_ERROR_IS_FATAL ANY)
+  list(PREPEND CMAKE_PREFIX_PATH "${fetched}")
+endif()
+
 find_package(Threads REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
@@ -30,5 +37,7 @@ target_compile_definitions(ptxvk_volk PUBLIC
   VK_NO_PROTOTYPES VMA_STATIC_VULKAN_FUNCTIONS=0 VMA_DYNAMIC_VULKAN_FUNCTIONS=1)
 target_link_libraries(ptxvk_volk PUBLIC ${CMAKE_DL_LIBS})
 
-# A conda prefix's libraries need its own libstdc++, which is newer than the compiler's.
-find_library(PTXVK_CXX_RUNTIME libstdc++.so.6 PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES lib NO_DEFAULT_PATH)
+# The validation layer of a conda prefix needs its libstdc++, which is newer than the compiler's.
+if(PROJECT_IS_TOP_LEVEL)
+  find_library(PTXVK_CXX_RUNTIME libstdc++.so.6 PATHS ${CMAKE_PREFIX_PATH} PATH_SUFFIXES lib NO_DEFAULT_PATH)
+endif()

@@ -60,7 +60,9 @@ function(ptxvk_export target list_file symbol_version)
       CONTENT "${aliases}VERSION { ${symbol_version} {\n  global:\n${globals}  local: *;\n}; }\n")
     # Its threads and its state last as long as the process.
     target_link_options(${target} PRIVATE
-      "${stem}.ld" LINKER:-Bsymbolic,--no-undefined,-z,nodelete)
+      "${stem}.ld" LINKER:-Bsymbolic,-z,nodelete
+      # A sanitizer's functions come from the program.
+      $<$<NOT:$<BOOL:${PTXVK_SANITIZE}>>:LINKER:--no-undefined>)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${stem}.ld")
   endif()
 endfunction()

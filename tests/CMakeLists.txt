@@ -66,6 +66,7 @@ if(TARGET ptxvk-figures)
 endif()
 
 add_subdirectory(cuda)
+add_subdirectory(fuzz)
 set_property(SOURCE cuda/capture_test.cpp cuda/exec_test.cpp PROPERTY COMPILE_DEFINITIONS
   PTXVK_CUDA_CHECK="$<TARGET_FILE:ptxvk-cuda-check>")
 add_dependencies(ptxvk-tests ptxvk-cuda-check)
