@@ -21,7 +21,8 @@ typedef enum ptxvk_result {
   PTXVK_ERROR_KERNEL = 2,
   /* The pool, the device or the host has no room. */
   PTXVK_ERROR_MEMORY = 3,
-  /* Vulkan failed or is missing. After a lost device, only destroying the context works. */
+  /* Vulkan failed or is missing. After a failed submission or wait, only destroying the context
+     works. */
   PTXVK_ERROR_DEVICE = 4
 } ptxvk_result;
 
@@ -86,7 +87,8 @@ typedef struct ptxvk_context ptxvk_context;
 typedef struct ptxvk_module ptxvk_module;
 
 ptxvk_result ptxvk_context_create(const ptxvk_options* options, ptxvk_context** context);
-/* Also destroys its modules, memory, images and textures. Work that was not submitted is dropped. */
+/* Also destroys its modules, memory, images and textures. Work that was not submitted is dropped.
+ */
 void ptxvk_context_destroy(ptxvk_context* context);
 
 /* Copies the source. A kernel is translated at its first launch. */

@@ -19,13 +19,15 @@ typedef struct ptxvk_vulkan_device {
   /* What the device was created from. It must enable shaderInt64, bufferDeviceAddress and
    * timelineSemaphore, and kernels use whichever other features it enables. */
   const VkDeviceCreateInfo* create_info;
-  /* A compute queue. Any call on the context may submit to it, so no other thread may use it then. */
+  /* A compute queue. Any call on the context may submit to it, so no other thread may use it then.
+   */
   uint32_t queue_family;
   uint32_t queue_index;
 } ptxvk_vulkan_device;
 
 /* The device must outlive the context. Work on its queue needs no barriers of the application's:
- * what is submitted after ptxvk_submit sees the kernels' results, and later launches wait for it. */
+ * what is submitted after ptxvk_submit sees the kernels' results, and later launches wait for it.
+ */
 ptxvk_result ptxvk_context_adopt(const ptxvk_vulkan_device* device, const ptxvk_options* options,
                                  ptxvk_context** context);
 

@@ -51,11 +51,12 @@ Input inputFrom(std::string file, const std::filesystem::path& path) {
   for (const std::string& problem : contents.problems)
     input.notes.push_back(path.string() + ": " + problem);
   if (!contents.machineCodeOnly.empty()) {
-    input.notes.push_back(fmt::format(
-        "{} has {} only machine code, for sm_{}, which cannot be translated; rebuild it with PTX, "
-        "as with '-gencode arch=compute_75,code=compute_75'",
-        path.string(), contents.modules.empty() ? "no PTX but" : "modules with",
-        fmt::join(contents.machineCodeOnly, ", sm_")));
+    input.notes.push_back(
+        fmt::format("{} has {} only machine code, for sm_{}; a cubin cannot be translated, so "
+                    "rebuild it with PTX, "
+                    "as with '-gencode arch=compute_75,code=compute_75'",
+                    path.string(), contents.modules.empty() ? "no PTX but" : "modules with",
+                    fmt::join(contents.machineCodeOnly, ", sm_")));
   }
   if (contents.modules.empty()) {
     throw InputError(input.notes.empty() ? path.string() + " is a binary file that holds no PTX"

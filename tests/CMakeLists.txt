@@ -11,6 +11,8 @@ add_executable(ptxvk-tests
   execution/oversize_test.cpp
   execution/threads_test.cpp
   execution/widened_test.cpp
+  offline/files_test.cpp
+  offline/fixed_bindings_test.cpp
   runtime/cache_test.cpp
   runtime/runtime_test.cpp
   support/command.cpp
@@ -20,6 +22,8 @@ add_executable(ptxvk-tests
   tools/bench_test.cpp
   tools/command_test.cpp
   tools/compare_test.cpp
+  tools/inputs_test.cpp
+  tools/names_test.cpp
   tools/random_test.cpp
   tools/record_test.cpp
   tools/reference_test.cpp
@@ -35,6 +39,7 @@ add_executable(ptxvk-tests
 target_link_libraries(ptxvk-tests PRIVATE ptxvk_random ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)
 target_compile_definitions(ptxvk-tests PRIVATE
   PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
+  PTXVK_IS_SANITIZED=$<BOOL:${PTXVK_SANITIZE}>
   PTXVK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   PTXVK_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
 # Optimising GoogleTest's macros takes longer than running them.
@@ -42,14 +47,15 @@ target_compile_options(ptxvk-tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 add_dependencies(ptxvk-tests ptxvk)
 gtest_discover_tests(ptxvk-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
-# ENVIRONMENT adds variables. With MATRIX, only `tools/dev matrix` runs it.
+# A test of a whole program, which `tools/dev sanitize` leaves out. ENVIRONMENT adds variables. With
+# MATRIX, only `tools/dev matrix` runs it.
 function(add_validated_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test MATRIX "" "ENVIRONMENT;COMMAND")
   if(test_MATRIX)
     set(configurations CONFIGURATIONS Matrix)
   endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND} ${configurations})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 3600 COST 100
+  set_tests_properties(${name} PROPERTIES TIMEOUT 3600 COST 100 LABELS system
     ENVIRONMENT "PTXVK_VALIDATE=1;PTXVK_CACHE_SIZE=0;${test_ENVIRONMENT}")
 endfunction()
 
@@ -65,7 +71,11 @@ if(TARGET ptxvk-figures)
   add_validated_test(Benchmark.figures COMMAND ptxvk-figures --only glsl start)
 endif()
 
+add_validated_test(Package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh" "${PROJECT_BINARY_DIR}")
+
+add_subdirectory(api)
 add_subdirectory(cuda)
+add_subdirectory(faults)
 add_subdirectory(fuzz)
 set_property(SOURCE cuda/capture_test.cpp cuda/exec_test.cpp PROPERTY COMPILE_DEFINITIONS
   PTXVK_CUDA_CHECK="$<TARGET_FILE:ptxvk-cuda-check>")

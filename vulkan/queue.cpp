@@ -96,6 +96,7 @@ VkCommandBuffer Queue::nextCommand(Work work) {
 }
 
 void Queue::flush() {
+  check(submission_, "submit work");
   if (current_.commands == VK_NULL_HANDLE) return;
   barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
   fenceOffForeignWork();
@@ -113,7 +114,8 @@ void Queue::flush() {
                             .pCommandBuffers = &batch.commands,
                             .signalSemaphoreCount = 1,
                             .pSignalSemaphores = &semaphore};
-  check(device_.table().vkQueueSubmit(queue_, 1, &submit, VK_NULL_HANDLE), "submit work");
+  submission_ = device_.table().vkQueueSubmit(queue_, 1, &submit, VK_NULL_HANDLE);
+  check(submission_, "submit work");
   batchCount_ = batch.number;
   submitted_.push_back(std::move(batch));
 }

@@ -78,6 +78,8 @@ class Queue {
   std::deque<Batch> submitted_;
   std::vector<VkCommandBuffer> spare_;
   uint64_t batchCount_ = 0;
+  /// Later work may depend on a batch that was not taken, so a failure stays.
+  VkResult submission_ = VK_SUCCESS;
   Work lastWork_ = Work::Transfer;
   /// Staged since the queue was last seen idle.
   uint64_t stagedBytes_ = 0;

@@ -67,8 +67,8 @@ int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: ptxvk-fuzz-seeds CONFORMANCE_FOLDER OUT");
   const fs::path out = argv[2];
   size_t count = 0;
-  for (const fs::path file : fs::recursive_directory_iterator(argv[1])) {
-    if (file.extension() == ".ptx") writePtx(out / "ptx", file, count);
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(argv[1])) {
+    if (file.path().extension() == ".ptx") writePtx(out / "ptx", file, count);
   }
   writeContainers(out / "containers");
   writeSuites(out / "suite");

@@ -12,13 +12,26 @@ void Command::SetUp() {
 }
 
 int Command::ptxvk(const std::string& arguments, const std::string& environment) {
-  const int status =
-      std::system(fmt::format("cd '{}' && PTXVK_CACHE_DIR=cache {} '{}' {} >stdout 2>stderr",
-                              folder.string(), environment, PTXVK_COMMAND, arguments)
-                      .c_str());
+  return shell(fmt::format(R"({} "$PTXVK" {})", environment, arguments));
+}
+
+int Command::shell(const std::string& commands) {
+  const int status = std::system(
+      fmt::format("cd '{}' && export PTXVK='{}' PTXVK_CACHE_DIR=cache && ({}\n) >stdout 2>stderr",
+                  folder.string(), PTXVK_COMMAND, commands)
+          .c_str());
   out = read("stdout");
   err = read("stderr");
   return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+std::map<std::string, std::string> Command::filesIn(const std::string& name) const {
+  std::map<std::string, std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(folder / name)) {
+    if (entry.is_regular_file())
+      files[entry.path().lexically_relative(folder / name)] = runtime::readText(entry);
+  }
+  return files;
 }
 
 std::string Command::addCase(const std::string& name, const std::string& expected,

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
+
 #include "runtime/output_files.h"
 #include "tests/support/text.h"
 
@@ -15,6 +17,8 @@ class Command : public testing::Test {
 
   /// Returns its exit status, and sets `out` and `err`.
   int ptxvk(const std::string& arguments, const std::string& environment = "");
+  /// The same for any commands, in which $PTXVK is the path of ours.
+  int shell(const std::string& commands);
 
   void write(const std::string& name, const std::string& text) const {
     runtime::writeFile(folder / name, text);
@@ -25,6 +29,9 @@ class Command : public testing::Test {
   [[nodiscard]] bool exists(const std::string& name) const {
     return std::filesystem::exists(folder / name);
   }
+
+  /// The contents of every file below a folder, by its path from there.
+  [[nodiscard]] std::map<std::string, std::string> filesIn(const std::string& name) const;
 
   /// A case that adds to 1. `expected` is the keys of its expectation.
   static std::string addCase(const std::string& name, const std::string& expected,

@@ -15,6 +15,7 @@ namespace ptxvk::containers {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
+constexpr size_t kMostProblems = 20;
 
 /// The magic number, version 1 and a header of 16 bytes. The size of the entries follows.
 constexpr std::string_view kFatBinaryStart{"\x50\xED\x55\xBA\x01\x00\x10\x00", 8};
@@ -58,12 +59,17 @@ class Finder {
 
   Contents run() {
     size_t plainFrom = 0;
-    for (size_t at = file_.find(kFatBinaryStart); at != kNowhere;
+    for (size_t at = file_.find(kFatBinaryStart);
+         at != kNowhere && contents_.problems.size() < kMostProblems;
          at = file_.find(kFatBinaryStart, at)) {
       findPlainText(file_.substr(plainFrom, at - plainFrom));
       at = plainFrom = readFatBinary(at);
     }
-    findPlainText(file_.substr(plainFrom));
+    if (contents_.problems.size() >= kMostProblems) {
+      contents_.problems.emplace_back("the rest of the file was not read");
+    } else {
+      findPlainText(file_.substr(plainFrom));
+    }
     noteCubin();
     return std::move(contents_);
   }
@@ -81,6 +87,7 @@ class Finder {
     std::set<uint32_t> machineCode;
     const bool isCutShort = size > entries.size();
     for (entries = entries.substr(0, size); !entries.empty();) {
+      if (contents_.problems.size() == kMostProblems) return file_.size();
       const auto headerBytes = readAt<EntryHeader>(entries, 0).headerBytes;
       const auto header = readAt<EntryHeader>(entries.substr(0, headerBytes), 0);
       if (headerBytes < kShortestEntryHeader || headerBytes > entries.size() ||
