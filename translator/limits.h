@@ -23,6 +23,8 @@ inline constexpr uint64_t kSmallestStack = 64;
 inline constexpr uint64_t kParameterBytes = 32764;
 /// For one block. The largest that CUDA offers is 227 KiB.
 inline constexpr uint64_t kSharedBytes = uint64_t{256} << 10;
+/// That one kernel reaches. glslang takes quadratic time over them.
+inline constexpr uint64_t kFunctions = 8192;
 /// Instructions and blocks of a kernel after its synchronizing functions are inlined.
 inline constexpr uint64_t kInlinedSize = 2'000'000;
 /// The parser gives up on a module after this many.

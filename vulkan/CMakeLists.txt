@@ -27,3 +27,7 @@ target_link_libraries(ptxvk_vulkan
   PUBLIC ptxvk_volk
   PRIVATE fmt::fmt glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits
           ${spirv_tools})
+if(PTXVK_SANITIZE)
+  # glslang has no type information to check its objects against.
+  set_source_files_properties(compiler.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=vptr)
+endif()

@@ -147,7 +147,10 @@ TEST_F(Input, WhatIsNotASuiteIsNamedWithItsCause) {
 }
 
 TEST_F(Input, ModulePastALimitIsRefusedQuickly) {
+  std::string chain = ".func f0() { trap; }";
+  for (int i = 1; i <= 9000; ++i) chain += fmt::format(".func f{}() {{ call f{}; }}", i, i - 1);
   const std::pair<Snippet, std::string> modules[] = {
+      {{"call f9000;", chain}, "8192 functions"},
       {{repeated("{", 500000)}, "256"},
       {{"mov.u32 %r1, " + repeated("(", 500000)}, "256"},
       {{"mov.u32 %r1, " + repeated("-", 500000) + "1;"}, "256"},
@@ -163,6 +166,19 @@ TEST_F(Input, ModulePastALimitIsRefusedQuickly) {
     write("big.ptx", snippet.text());
     expectQuickRefusal("translate big.ptx -o out", cause);
   }
+}
+
+TEST_F(Input, LoopsMayNestWithoutLimit) {
+  std::string heads;
+  std::string tails;
+  for (int i = 0; i < 20000; ++i) {
+    heads += fmt::format("L{}: add.u32 %r2, %r2, 1;\n", i);
+    tails += fmt::format("@%p1 bra L{};\n", 19999 - i);
+  }
+  write("nest.ptx", Snippet{"ld.param.u32 %r1, [output]; setp.eq.u32 %p1, %r1, 0;" + heads + tails +
+                            "st.global.u32 [%r1], %r2;"}
+                        .text());
+  EXPECT_EQ(ptxvk("translate nest.ptx -o out --no-cache", "PTXVK_VALIDATE=0"), 0) << err;
 }
 
 TEST_F(Input, FilePastALimitIsRefusedQuickly) {

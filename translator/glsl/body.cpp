@@ -46,6 +46,15 @@ void emitInstruction(Thread& thread) {
   }
 }
 
+/// Many conditions go in groups, since glslang recurses once for each `||` of a chain.
+std::string anyOf(const std::vector<std::string>& conditions) {
+  constexpr size_t kLongestChain = 64;
+  if (conditions.size() <= kLongestChain) return join(conditions, " || ");
+  const auto middle = conditions.begin() + std::ssize(conditions) / 2;
+  return '(' + anyOf({conditions.begin(), middle}) + ") || (" + anyOf({middle, conditions.end()}) +
+         ')';
+}
+
 class BodyWriter {
  public:
   explicit BodyWriter(FunctionWriter& writer)
@@ -194,7 +203,7 @@ class BodyWriter {
     std::vector<std::string> flags;
     flags.reserve(statement.flags.size());
     for (const Node block : statement.flags) flags.push_back(out_.use(flagOf(block, copy)).text);
-    return join(flags, " || ");
+    return anyOf(flags);
   }
 
   // Threads in step.

@@ -7,6 +7,7 @@
 
 #include "translator/ir/builder.h"
 #include "translator/ir/system_calls.h"
+#include "translator/limits.h"
 #include "translator/passes/lower_indirect_calls.h"
 
 namespace ptxvk::passes {
@@ -26,6 +27,11 @@ class Extractor {
       diagnostics_.push_back({entry.location, "this kernel has no body"});
     request(kernel);
     while (result_.functions.size() < requested_.size()) {
+      if (requested_.size() > limits::kFunctions) {
+        throw DiagnosticError(entry.location,
+                              fmt::format("this kernel reaches more than the limit of {} functions",
+                                          limits::kFunctions));
+      }
       result_.functions.push_back(
           copyFunction(source_.functions[requested_[result_.functions.size()]]));
     }
