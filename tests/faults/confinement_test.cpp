@@ -17,7 +17,7 @@ constexpr const char* kAccesses[] = {
     "st.global.u32 [%r1], %r2; ld.global.u32 %r0, [%r1];",
     "st.global.u8 [%r1+3], %r2; ld.global.u16 %r0, [%r1+-2];",
     "st.global.v4.u32 [%r1+2147483632], {%r2, %r2, %r2, %r2};",
-"ld.global.nc.v4.u32 {%r0, %r4, %r5, %r6}, [%r1+2147483632];",
+    "ld.global.nc.v4.u32 {%r0, %r4, %r5, %r6}, [%r1+2147483632];",
     "st.volatile.u32 [%r1], %r2; ld.volatile.u32 %r0, [%r1];",
     "ld.const.u32 %r0, [%r1];",
     "atom.global.exch.b32 %r0, [%r1], %r2; red.global.add.f32 [%r1], 1.0;",

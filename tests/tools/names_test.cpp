@@ -67,8 +67,9 @@ TEST_F(HostileNames, CaseOrBufferNameCannotHoldAPathOrRepeat) {
   };
   std::vector<std::string> suites{addCase("c", R"("fill": 0)") + ',' +
                                   addCase("c", R"("fill": 0)")};
+  const std::string absolute = folder / "deep/absolute";
   for (const char* name :
-       {"..", ".", "", "../up", "/tmp/absolute", "a/b", R"(a\\b)", R"(a\u0000b)", R"(a\nb)"}) {
+       {"..", ".", "", "../up", absolute.c_str(), "a/b", R"(a\\b)", R"(a\u0000b)", R"(a\nb)"}) {
     suites.push_back(addCase(name, R"("fill": 0)"));
     suites.push_back(withBuffer(name));
   }
