@@ -9,9 +9,18 @@ namespace ptxvk::test {
 namespace {
 
 using testing::HasSubstr;
+using testing::Key;
 using testing::Not;
 
-using HostileNames = Command;
+class HostileNames : public Command {
+ protected:
+  static std::string withBuffer(const std::string& name) {
+    std::string text = addCase("c", R"("fill": 0)");
+    for (size_t at = text.find("\"x\""); at != std::string::npos; at = text.find("\"x\""))
+      text.replace(at + 1, 1, name);
+    return text;
+  }
+};
 
 TEST_F(HostileNames, KernelsThatLookAlikeKeepTheirOwnFilesAndSymbols) {
   const std::vector<std::string> names{"a_b",  "a$b",         "a__b", "A_b", "%a_b",
@@ -58,18 +67,22 @@ TEST_F(HostileNames, KernelNameCannotHoldAPath) {
   EXPECT_FALSE(exists("deep"));
 }
 
+TEST_F(HostileNames, BuffersOfDotsStayInTheirCasesFolder) {
+  for (const char* name : {"..", ".", ""}) {
+    writeSuite(withBuffer(name));
+    ASSERT_EQ(ptxvk("run suite.json --out deep/out --device reference"), 0) << err;
+  }
+  EXPECT_THAT(filesIn("deep"),
+              testing::ElementsAre(Key("out/c/...bin"), Key("out/c/..bin"), Key("out/c/.bin")));
+}
+
 TEST_F(HostileNames, CaseOrBufferNameCannotHoldAPathOrRepeat) {
-  const auto withBuffer = [](const std::string& name) {
-    std::string text = addCase("c", R"("fill": 0)");
-    for (size_t at = text.find("\"x\""); at != std::string::npos; at = text.find("\"x\""))
-      text.replace(at + 1, 1, name);
-    return text;
-  };
   std::vector<std::string> suites{addCase("c", R"("fill": 0)") + ',' +
                                   addCase("c", R"("fill": 0)")};
   const std::string absolute = folder / "deep/absolute";
-  for (const char* name :
-       {"..", ".", "", "../up", absolute.c_str(), "a/b", R"(a\\b)", R"(a\u0000b)", R"(a\nb)"}) {
+  for (const char* name : {"..", ".", "", R"(a\nb)"})
+    suites.push_back(addCase(name, R"("fill": 0)"));
+  for (const char* name : {"../up", absolute.c_str(), "a/b", R"(a\\b)", R"(a\u0000b)"}) {
     suites.push_back(addCase(name, R"("fill": 0)"));
     suites.push_back(withBuffer(name));
   }

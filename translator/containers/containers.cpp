@@ -59,13 +59,12 @@ class Finder {
 
   Contents run() {
     size_t plainFrom = 0;
-    for (size_t at = file_.find(kFatBinaryStart);
-         at != kNowhere && contents_.problems.size() < kMostProblems;
+    for (size_t at = file_.find(kFatBinaryStart); at != kNowhere && !givesUp();
          at = file_.find(kFatBinaryStart, at)) {
       findPlainText(file_.substr(plainFrom, at - plainFrom));
       at = plainFrom = readFatBinary(at);
     }
-    if (contents_.problems.size() >= kMostProblems) {
+    if (givesUp()) {
       contents_.problems.emplace_back("the rest of the file was not read");
     } else {
       findPlainText(file_.substr(plainFrom));
@@ -75,6 +74,10 @@ class Finder {
   }
 
  private:
+  [[nodiscard]] bool givesUp() const {
+    return contents_.problems.size() >= kMostProblems || unpackedBytes_ > limits::kSourceBytes;
+  }
+
   /// Returns where to go on searching.
   size_t readFatBinary(size_t start) {
     const auto size = readAt<uint64_t>(file_, start + kFatBinaryStart.size());
@@ -87,7 +90,7 @@ class Finder {
     std::set<uint32_t> machineCode;
     const bool isCutShort = size > entries.size();
     for (entries = entries.substr(0, size); !entries.empty();) {
-      if (contents_.problems.size() == kMostProblems) return file_.size();
+      if (givesUp()) return file_.size();
       const auto headerBytes = readAt<EntryHeader>(entries, 0).headerBytes;
       const auto header = readAt<EntryHeader>(entries.substr(0, headerBytes), 0);
       if (headerBytes < kShortestEntryHeader || headerBytes > entries.size() ||
@@ -119,11 +122,13 @@ class Finder {
       throw std::runtime_error("is compressed with zlib, which is not supported");
     std::string text(payload);
     if ((header.flags & (kLz4Flag | kZstandardFlag)) != 0) {
-      if (header.plainBytes > limits::kSourceBytes - unpackedBytes_) {
+      // One impossible size may be damage, and does not count against the other entries.
+      const bool isPossible = header.plainBytes <= limits::kSourceBytes;
+      if (isPossible) unpackedBytes_ += header.plainBytes;
+      if (!isPossible || unpackedBytes_ > limits::kSourceBytes) {
         throw std::runtime_error(
             fmt::format("would unpack past the limit of {} MiB", limits::kSourceBytes >> 20));
       }
-      unpackedBytes_ += header.plainBytes;
       payload = payload.substr(0, header.compressedBytes);
       text.resize(header.plainBytes);
       const size_t size =
