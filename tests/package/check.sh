@@ -72,4 +72,4 @@ cmake -S game -B game/fetched -G Ninja -DPTXVK_FETCH_LIBRARIES=OFF \
   -DCMAKE_PREFIX_PATH="$(dirname "$loader")/.." >/dev/null
 ninja -C game/fetched -t commands >commands
 grep -q 'bin/ptxvk translate' commands
-if grep '_test\.cpp' commands; then false; fi
+if grep -F "$source_folder/tests/" commands; then false; fi
