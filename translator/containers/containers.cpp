@@ -53,9 +53,17 @@ T readAt(std::string_view bytes, size_t at) {
   return value;
 }
 
+std::string pastTheLimit() {
+  return fmt::format("would unpack past the limit of {} MiB", limits::kSourceBytes >> 20);
+}
+
 class Finder {
  public:
-  explicit Finder(std::string_view file) : file_(file) {}
+  enum class Job : uint8_t { Measure, Unpack };
+
+  Finder(std::string_view file, Job job) : file_(file), job_(job) {}
+
+  [[nodiscard]] bool isPastTheLimit() const { return unpackedBytes_ > limits::kSourceBytes; }
 
   Contents run() {
     size_t plainFrom = 0;
@@ -75,7 +83,7 @@ class Finder {
 
  private:
   [[nodiscard]] bool givesUp() const {
-    return contents_.problems.size() >= kMostProblems || unpackedBytes_ > limits::kSourceBytes;
+    return contents_.problems.size() >= kMostProblems || isPastTheLimit();
   }
 
   /// Returns where to go on searching.
@@ -120,15 +128,12 @@ class Finder {
     if (header.obfuscationKey != 0) throw std::runtime_error("is obfuscated");
     if ((header.flags & kZlibFlag) != 0)
       throw std::runtime_error("is compressed with zlib, which is not supported");
-    std::string text(payload);
+    std::string text(job_ == Job::Unpack ? payload : "");
     if ((header.flags & (kLz4Flag | kZstandardFlag)) != 0) {
       // One impossible size may be damage, and does not count against the other entries.
-      const bool isPossible = header.plainBytes <= limits::kSourceBytes;
-      if (isPossible) unpackedBytes_ += header.plainBytes;
-      if (!isPossible || unpackedBytes_ > limits::kSourceBytes) {
-        throw std::runtime_error(
-            fmt::format("would unpack past the limit of {} MiB", limits::kSourceBytes >> 20));
-      }
+      if (header.plainBytes > limits::kSourceBytes) throw std::runtime_error(pastTheLimit());
+      unpackedBytes_ += header.plainBytes;
+      if (job_ == Job::Measure) return text;
       payload = payload.substr(0, header.compressedBytes);
       text.resize(header.plainBytes);
       const size_t size =
@@ -147,6 +152,7 @@ class Finder {
 
   /// The oldest toolkits, and programs that use the driver API, keep PTX as a C string.
   void findPlainText(std::string_view bytes) {
+    if (job_ == Job::Measure) return;
     for (size_t at = bytes.find(".version "); at != kNowhere; at = bytes.find(".version ", at)) {
       const std::string_view text = bytes.substr(at, bytes.find('\0', at) - at);
       const size_t target = text.find(".target");
@@ -167,6 +173,7 @@ class Finder {
   }
 
   std::string_view file_;
+  Job job_;
   Contents contents_;
   uint64_t unpackedBytes_ = 0;
 };
@@ -182,6 +189,14 @@ bool isBinary(std::string_view file) {
          !parser::checkHeader(file).empty();
 }
 
-Contents findPtx(std::string_view file) { return Finder(file).run(); }
+Contents findPtx(std::string_view file) {
+  // Unpacking as far as the limit would take seconds.
+  Finder measure(file, Finder::Job::Measure);
+  measure.run();
+  if (!measure.isPastTheLimit()) return Finder(file, Finder::Job::Unpack).run();
+  Contents refused;
+  refused.problems.push_back("its PTX " + pastTheLimit());
+  return refused;
+}
 
 }  // namespace ptxvk::containers
