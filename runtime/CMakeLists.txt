@@ -41,6 +41,10 @@ if(NOT WIN32)
     suite/runner.cpp
     suite/suite.cpp
     suite/vulkan_executor.cpp)
+  if(PTXVK_SANITIZE)
+    # It calls CUDA by the ABI alone, so a handle's type differs from the callee's in name.
+    set_property(SOURCE suite/cuda_executor.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=function)
+  endif()
 endif()
 target_link_libraries(ptxvk_runtime
   PUBLIC ptxvk_translator ptxvk_vulkan

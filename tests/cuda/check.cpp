@@ -4,6 +4,10 @@
 #include <cstdio>
 #include <cstdlib>
 
+#ifdef PTXVK_CHECKS_LEAKS
+#include <sanitizer/lsan_interface.h>
+#endif
+
 #include "tests/cuda/functions.h"
 #include "tests/cuda/kernels.h"
 
@@ -131,5 +135,9 @@ int main() {
   checkOldErrorNumbers();
   checkLaunches();
   checkPackedArguments();
+#ifdef PTXVK_CHECKS_LEAKS
+  // The device outlives `main`, but the validation layer's table of its objects does not.
+  __lsan_do_leak_check();
+#endif
   std::puts("All checks passed.");
 }

@@ -23,7 +23,7 @@ package_windows() {
   mkdir "$licenses"
   cp -r "$prefix"/licenses/{cli11,libvulkan-headers,nlohmann_json,vulkan-memory-allocator,xxhash} "$licenses"
   write_volk_license "$licenses"
-  for file in fmtlib/LICENSE glslang/LICENSE.txt libzstd/LICENSE lz4/lib/LICENSE; do
+  for file in fmtlib/LICENSE.rst glslang/LICENSE.txt libzstd/LICENSE lz4/lib/LICENSE; do
     install -D -m 644 -t "$licenses/${file%%/*}" "$sources/$file"
   done
   # The compiler's own libraries are linked in.
