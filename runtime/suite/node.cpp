@@ -22,6 +22,16 @@ uint64_t halfBits(double value) {
   return (static_cast<uint64_t>(exponent - kSmallestExponent) << 10) + units;
 }
 
+/// Scripts often write 256 as 256.0. From 2^53 on, the parser may have rounded such a number.
+std::optional<nlohmann::json> wholeNumber(const nlohmann::json& json) {
+  if (json.is_number_integer()) return std::make_optional(json);
+  if (!json.is_number()) return std::nullopt;
+  const auto value = json.get<double>();
+  if (std::trunc(value) != value || std::abs(value) >= 0x1p53) return std::nullopt;
+  if (value < 0) return std::make_optional<nlohmann::json>(static_cast<int64_t>(value));
+  return std::make_optional<nlohmann::json>(static_cast<uint64_t>(value));
+}
+
 }  // namespace
 
 void Node::fail(std::string_view why) const {
@@ -83,11 +93,13 @@ double Node::number() const {
 }
 
 uint64_t Node::integer(uint64_t least, uint64_t most) const {
-  if (!json_->is_number_unsigned() || json_->get<uint64_t>() < least ||
-      json_->get<uint64_t>() > most) {
+  if (json_->is_string()) fail("must be a number, without quotes");
+  const std::optional<nlohmann::json> whole = wholeNumber(*json_);
+  if (!whole || !whole->is_number_unsigned() || whole->get<uint64_t>() < least ||
+      whole->get<uint64_t>() > most) {
     fail(fmt::format("must be a whole number from {} to {}", least, most));
   }
-  return json_->get<uint64_t>();
+  return whole->get<uint64_t>();
 }
 
 size_t Node::choice(const std::vector<std::string_view>& choices) const {
@@ -111,9 +123,10 @@ uint64_t Node::bitsAs(ir::Type type) const {
     return checked(halfBits(number()) < 0x7c00,
                    halfBits(number()) | (std::signbit(number()) ? 0x8000 : 0));
   const uint64_t largest = ir::lowBits(ir::widthOf(type) - (ir::isSigned(type) ? 1 : 0));
-  checked(json_->is_number_integer(), 0);
-  const auto bits = json_->get<uint64_t>();
-  return checked(json_->is_number_unsigned() || bits == 0 ? bits <= largest
+  const std::optional<nlohmann::json> whole = wholeNumber(*json_);
+  checked(whole.has_value(), 0);
+  const auto bits = whole->get<uint64_t>();
+  return checked(whole->is_number_unsigned() || bits == 0 ? bits <= largest
                                                           : ir::isSigned(type) && ~bits <= largest,
                  bits);
 }

@@ -108,12 +108,23 @@ TEST_F(Command, WrongSuiteNamesThePlaceAndTheCause) {
       {R"([{"buffer": "x"}])", R"([{"u8": 256}])", "is not a value of type u8"},
       {R"("values": [1])", R"("count": 9999, "file": "add.ptx")", "too few for 39996"},
       {R"("grid": [1])", R"("grid": [-1])", "grid[0]: must be a whole number"},
+      {R"("grid": [1])", R"("grid": [1.5])", "grid[0]: must be a whole number"},
+      {R"("grid": [1])", R"("grid": ["1"])", "grid[0]: must be a number, without quotes"},
+      {R"([{"buffer": "x"}])", R"([{"u64": 9007199254740993.0}])", "is not a value of type u64"},
       {"add.ptx", "gone.ptx", "gone.ptx: No such file"}};
   for (const auto& [from, to, cause] : faults) {
     writeSuite(std::string(valid).replace(valid.find(from), from.size(), to));
     EXPECT_EQ(ptxvk("compare suite.json"), 2) << to;
     EXPECT_THAT(err, HasSubstr(cause));
   }
+}
+
+TEST_F(Command, SuiteTakesWholeNumbersThatHaveAPoint) {
+  writeSuite(R"({"name": "c", "module": "add.ptx",
+    "buffers": {"x": {"type": "f32", "count": 1.0}, "y": {"type": "s32", "values": [-3.0, 4e2]}},
+    "launches": [{"kernel": "k", "grid": [1.0], "block": [1.0], "args": [{"buffer": "x"}]}],
+    "expect": [{"buffer": "x", "values": [1]}, {"buffer": "y", "values": [-3, 400]}]})");
+  EXPECT_EQ(ptxvk("compare suite.json"), 0) << out << err;
 }
 
 TEST_F(Command, MissingDriverOrLayerIsAnErrorWithARemedy) {
