@@ -70,6 +70,6 @@ sed -i "s|find_package.*|include(FetchContent)\nFetchContent_Declare(ptxvk SOURC
   game/CMakeLists.txt
 cmake -S game -B game/fetched -G Ninja -DPTXVK_FETCH_LIBRARIES=OFF \
   -DCMAKE_PREFIX_PATH="$(dirname "$loader")/.." >/dev/null
-ninja -C game/fetched -t commands >commands
-grep -q 'bin/ptxvk translate' commands
-if grep -F "$source_folder/tests/" commands; then false; fi
+ninja -C game/fetched -t commands >steps
+grep -q 'bin/ptxvk translate' steps
+if grep -F "$source_folder/tests/" steps; then false; fi

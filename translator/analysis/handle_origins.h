@@ -1,8 +1,8 @@
 #pragma once
 
-#include <compare>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "translator/ir/module.h"
 
@@ -13,7 +13,10 @@ struct HandleOrigin {
   ir::VariableId variable = 0;
   uint64_t offset = 0;
 
-  auto operator<=>(const HandleOrigin&) const = default;
+  bool operator==(const HandleOrigin&) const = default;
+  bool operator<(const HandleOrigin& other) const {
+    return std::tie(variable, offset) < std::tie(other.variable, other.offset);
+  }
 };
 
 /// Follows handles back through copies, selections and calls.
