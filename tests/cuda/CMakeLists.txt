@@ -1,6 +1,7 @@
+add_compile_definitions(PTXVK_IS_SANITIZED=$<BOOL:${PTXVK_SANITIZE}>)
+
 add_executable(ptxvk-cuda-check check.cpp)
 target_link_libraries(ptxvk-cuda-check PRIVATE ptxvk_options)
-target_compile_definitions(ptxvk-cuda-check PRIVATE $<$<BOOL:${PTXVK_SANITIZE}>:PTXVK_CHECKS_LEAKS>)
 if(WIN32)
   target_link_libraries(ptxvk-cuda-check PRIVATE
     "$<TARGET_FILE:ptxvk_cudart9>" "$<TARGET_FILE:ptxvk_cuda>")

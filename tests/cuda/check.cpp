@@ -4,12 +4,9 @@
 #include <cstdio>
 #include <cstdlib>
 
-#ifdef PTXVK_CHECKS_LEAKS
-#include <sanitizer/lsan_interface.h>
-#endif
-
 #include "tests/cuda/functions.h"
 #include "tests/cuda/kernels.h"
+#include "tests/cuda/leaks.h"
 
 #define EXPECT(condition) expect(condition, #condition)
 #define EXPECT_OK(call) expect(static_cast<int>(call) == 0, #call)
@@ -135,9 +132,6 @@ int main() {
   checkOldErrorNumbers();
   checkLaunches();
   checkPackedArguments();
-#ifdef PTXVK_CHECKS_LEAKS
-  // The device outlives `main`, but the validation layer's table of its objects does not.
-  __lsan_do_leak_check();
-#endif
+  ptxvk::test::checkForLeaks();
   std::puts("All checks passed.");
 }

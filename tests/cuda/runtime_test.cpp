@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "tests/cuda/driver.h"
+#include "tests/cuda/leaks.h"
 
 namespace ptxvk::cuda::cudart {
 namespace {
@@ -13,6 +14,8 @@ Error number(Result result) { return static_cast<Error>(result); }
 
 class Runtime : public testing::Test {
  protected:
+  static void TearDownTestSuite() { test::checkForLeaks(); }
+
   void SetUp() override {
     binary = __cudaRegisterFatBinary(text.c_str());
     for (const char* name : {add, print, stop})

@@ -78,8 +78,8 @@ void fill(char* properties, int device) {
 
 }  // namespace
 
-extern "C" Error CUDAAPI cudaGetDeviceProperties(char* properties, int device) {
-  return serve<Needs::Driver>([&] { fill(&at(properties), device); });
+extern "C" Error CUDAAPI cudaGetDeviceProperties(void* properties, int device) {
+  return serve<Needs::Driver>([&] { fill(&at(static_cast<char*>(properties)), device); });
 }
 
 }  // namespace ptxvk::cuda::cudart
