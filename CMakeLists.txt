@@ -34,8 +34,11 @@ add_subdirectory(vulkan)
 add_subdirectory(runtime)
 add_subdirectory(runtime/cuda)
 if(MINGW)
-  # Only the stand-in libraries are made for Windows, and the program that checks them.
+  # Only what games and their players need is made for Windows.
+  add_subdirectory(runtime/windows)
+  add_subdirectory(tools/games)
   add_subdirectory(tests/cuda)
+  add_subdirectory(tests/windows)
   include(cmake/windows_package.cmake)
   return()
 endif()

@@ -15,6 +15,9 @@ install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib/ptxvk
   PRE_EXCLUDE_REGEXES "^libstdc\\+\\+\\." "^libgcc_s\\."
   POST_EXCLUDE_REGEXES "^/lib" "^/usr/lib")
 
+# For `ptxvk install`. `tools/dev dlls` builds them.
+install(DIRECTORY "${PROJECT_BINARY_DIR}/windows" DESTINATION lib/ptxvk OPTIONAL)
+
 install(DIRECTORY include/ DESTINATION include)
 install(EXPORT ptxvk NAMESPACE ptxvk:: FILE ptxvk-targets.cmake DESTINATION lib/cmake/ptxvk)
 write_basic_package_version_file(ptxvk-config-version.cmake COMPATIBILITY AnyNewerVersion)
@@ -23,7 +26,7 @@ install(FILES cmake/add_shaders.cmake cmake/gather_headers.cmake cmake/ptxvk-con
 configure_file(cmake/ptxvk.pc.in ptxvk.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/ptxvk.pc" DESTINATION lib/pkgconfig)
 
-install(FILES LICENSE README.md DESTINATION share/doc/ptxvk)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/ptxvk)
 install(DIRECTORY docs examples DESTINATION share/doc/ptxvk)
 # `tools/dev package` gathers these.
 install(DIRECTORY "${PROJECT_BINARY_DIR}/licenses" DESTINATION share/doc/ptxvk OPTIONAL)

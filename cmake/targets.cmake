@@ -14,6 +14,7 @@ endif()
 if(MINGW)
   # At -O1, GCC 12 takes every std::optional for one that may be read while empty.
   target_compile_options(ptxvk_options INTERFACE -Wno-maybe-uninitialized)
+  target_link_options(ptxvk_options INTERFACE -s)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # An RPATH, unlike a RUNPATH, also serves the Vulkan loader's search for layers.

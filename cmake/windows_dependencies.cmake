@@ -1,6 +1,6 @@
 # No distribution has these libraries for MinGW, so they are built along with ptxvk.
 set(PTXVK_SOURCES "" CACHE PATH
-  "Holds the sources of fmtlib, glslang, libzstd and lz4, and the header-only libraries in include/")
+  "Holds the sources of fmtlib, glslang, libzstd, lz4 and minhook, and the header-only libraries in include/")
 if(NOT EXISTS "${PTXVK_SOURCES}/glslang")
   message(FATAL_ERROR "Set PTXVK_SOURCES, or build with 'tools/dev dlls'")
 endif()
@@ -17,6 +17,11 @@ ptxvk_add_dependency(ptxvk_fmt fmtlib/include fmtlib/src/format.cc)
 add_library(fmt::fmt ALIAS ptxvk_fmt)
 ptxvk_add_dependency(ptxvk_lz4 lz4/lib lz4/lib/lz4.c)
 ptxvk_add_dependency(ptxvk_zstd libzstd/lib libzstd/lib/common/*.c libzstd/lib/decompress/*.c)
+# Only a test compresses, so it is not worth optimising.
+ptxvk_add_dependency(ptxvk_zstd_compress libzstd/lib libzstd/lib/compress/*.c)
+target_compile_options(ptxvk_zstd_compress PRIVATE -O0)
+target_link_libraries(ptxvk_zstd_compress PUBLIC ptxvk_zstd)
+ptxvk_add_dependency(ptxvk_minhook minhook/include minhook/src/*.c minhook/src/hde/*.c)
 ptxvk_add_dependency(ptxvk_volk include include/volk.c)
 target_compile_definitions(ptxvk_volk PUBLIC
   VK_NO_PROTOTYPES VMA_STATIC_VULKAN_FUNCTIONS=0 VMA_DYNAMIC_VULKAN_FUNCTIONS=1)

@@ -1,10 +1,10 @@
-# The zip of the DLLs.
-install(TARGETS ptxvk_cuda ptxvk_cudart9 ptxvk-cuda-check RUNTIME DESTINATION .
-  ARCHIVE DESTINATION lib COMPONENT unpackaged EXCLUDE_FROM_ALL)
-install(FILES LICENSE docs/cuda.md DESTINATION .)
-# `tools/dev package` gathers these.
-install(DIRECTORY "${PROJECT_BINARY_DIR}/licenses" DESTINATION . OPTIONAL)
-
-set(CPACK_GENERATOR ZIP)
-set(CPACK_PACKAGE_FILE_NAME "ptxvk-${PROJECT_VERSION}-windows-x86")
-include(CPack)
+# The 32-bit and the 64-bit build are installed into one folder, which becomes the zip.
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  set(architecture x64)
+  install(TARGETS ptxvk RUNTIME DESTINATION .)
+  install(FILES CHANGELOG.md LICENSE docs/cuda.md docs/games.md DESTINATION .)
+else()
+  set(architecture x86)
+endif()
+install(TARGETS ptxvk_cuda ptxvk_cudart9 ptxvk_nvapi ptxvk-loader ptxvk-launch ptxvk-cuda-check
+  RUNTIME DESTINATION ${architecture} ARCHIVE DESTINATION lib COMPONENT unpackaged EXCLUDE_FROM_ALL)

@@ -30,9 +30,7 @@ Context::Context(const Options& options, vulkan::DeviceInfo device)
 Context::~Context() { queue_.drain(); }
 
 Pool& Context::pinned() {
-  if (!pinned_) pinned_.emplace(queue_, pinnedBytes_, vulkan::Memory::Shared);
-  translation.reachesPinned = sizeof(void*) == 8;
-  return *pinned_;
+  return pinned_ ? *pinned_ : pinned_.emplace(queue_, pinnedBytes_, pool_);
 }
 
 Allocation& Context::scratch(Use use, uint64_t size) {

@@ -24,7 +24,7 @@ class Context {
   [[nodiscard]] vulkan::Queue& queue() { return queue_; }
   [[nodiscard]] Pool& pool() { return pool_; }
   [[nodiscard]] const Cache& cache() const { return cache_; }
-  /// Mapped memory, which 64-bit kernels reach by its host addresses from the first call on.
+  /// Host memory, which kernels reach once `translation.reachesPinned` is set.
   Pool& pinned();
   /// Null before that.
   [[nodiscard]] const Pool* pinnedIfAny() const { return pinned_ ? &*pinned_ : nullptr; }

@@ -7,6 +7,7 @@
 
 #include "runtime/error.h"
 #include "runtime/files.h"
+#include "runtime/physx.h"
 #include "translator/containers/containers.h"
 #include "translator/parser/parser.h"
 
@@ -50,6 +51,11 @@ Input inputFrom(std::string file, const std::filesystem::path& path) {
   input.isIncomplete = !contents.problems.empty();
   for (const std::string& problem : contents.problems)
     input.notes.push_back(path.string() + ": " + problem);
+  if (contents.modules.empty() && !input.isIncomplete && isPhysXCore(path)) {
+    throw InputError(fmt::format(
+        "{} holds no PTX, and machine code cannot be translated; for physics on the GPU, {}",
+        path.string(), kInstallSystemSoftware));
+  }
   if (!contents.machineCodeOnly.empty()) {
     input.notes.push_back(
         fmt::format("{} has {} only machine code, for sm_{}; a cubin cannot be translated, so "

@@ -37,7 +37,7 @@ Kernel::~Kernel() {
 
 Kernel::Variant& Kernel::variant(Fit fit) {
   TranslationOptions options = context_.translation;
-  const std::pair key{fit, options.reachesPinned};
+  const std::tuple key{fit, options.reachesPinned, options.stackBytes};
   if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
   options.splitsGrid = fit == Fit::SplitGrid;
   options.spillsShared = fit == Fit::SpilledShared;
@@ -91,8 +91,7 @@ void Kernel::setHostValues(const Manifest& manifest, const Triple& start, const 
       case HostValue::Zero: break;
       case HostValue::Pinned: {
         const Pool& pinned = context_.pinned();
-        values = {reinterpret_cast<uintptr_t>(pinned.buffer().mapped().data()), pinned.limit(),
-                  pinned.address()};
+        values = {pinned.start(manifest.addressSize), pinned.limit(), pinned.address()};
         break;
       }
       case HostValue::GridStart: source = start.data(); break;

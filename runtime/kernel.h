@@ -13,7 +13,7 @@ namespace ptxvk::runtime {
 class Module;
 
 /// A kernel on a device. A launch past the device's limits on grids or shared memory gets a
-/// translation of its own, on first use, and so does one after memory has been pinned.
+/// translation of its own, on first use, and so does one after the context's options have changed.
 class Kernel {
  public:
   /// Throws `KernelError`, with the diagnostics, if the kernel is refused.
@@ -48,8 +48,8 @@ class Kernel {
   Context& context_;
   Module& module_;
   std::string name_;
-  /// By fit, and whether they reach pinned memory.
-  std::map<std::pair<Fit, bool>, Variant> variants_;
+  /// By fit, whether they reach pinned memory, and the size of the stack.
+  std::map<std::tuple<Fit, bool, uint32_t>, Variant> variants_;
   const Variant* first_;
   Bytes pushConstants_;
 };

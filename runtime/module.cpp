@@ -19,6 +19,7 @@ Kernel& Module::kernel(std::string_view name) {
 Allocation& Module::variables() {
   if (variables_) return *variables_;
   const ir::Module& module = program_.module();
+  context_.translation.reachesPinned |= pinsVariables_;
   Pool& pool = pinsVariables_ ? context_.pinned() : context_.pool();
   variables_.emplace(pool, module.blockBytes, module.blockAlignment).clear();
   const uint64_t block = variables_->pointer(addressSize());

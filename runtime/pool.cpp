@@ -45,7 +45,19 @@ Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
   vulkan::check(vmaCreateVirtualBlock(&info, &free_), "manage the pool");
 }
 
+// Both pointers to a byte have the same low bits, so what is aligned for the host is for kernels.
+Pool::Pool(vulkan::Queue& queue, uint64_t size, const Pool& below)
+    : Pool(queue, size, vulkan::Memory::Shared) {
+  narrowStart_ = below.size() + start(64) % kPageBytes;
+}
+
 Pool::~Pool() { vmaDestroyVirtualBlock(free_); }
+
+uint64_t Pool::start(uint32_t addressSize) const {
+  if (addressSize != 64) return narrowStart_;
+  const uint8_t* mapped = buffer_->mapped().data();
+  return mapped == nullptr ? address() : reinterpret_cast<uintptr_t>(mapped);
+}
 
 Bytes Pool::read(uint64_t offset, uint64_t size) {
   Bytes bytes(size);
@@ -79,9 +91,7 @@ Allocation::~Allocation() {
 }
 
 uint64_t Allocation::pointer(uint32_t addressSize) const {
-  if (addressSize != 64) return offset_;
-  const uint8_t* mapped = pool_.buffer().mapped().data();
-  return offset_ + (mapped == nullptr ? pool_.address() : reinterpret_cast<uintptr_t>(mapped));
+  return pool_.start(addressSize) + offset_;
 }
 
 void Allocation::write(uint64_t offset, std::span<const uint8_t> bytes) {

@@ -20,8 +20,7 @@ class Allocation {
   ~Allocation();
 
   [[nodiscard]] uint64_t size() const { return size_; }
-  /// Its start as a module of that address size sees it: a pool offset or a device address. In
-  /// mapped memory, the host's address takes the place of the device's.
+  /// Its start as a module of that address size sees it.
   [[nodiscard]] uint64_t pointer(uint32_t addressSize) const;
 
   [[nodiscard]] vulkan::Region region() const;
@@ -44,7 +43,9 @@ class Allocation {
 class Pool {
  public:
   /// It is smaller than `size` if the device has no room for that.
-  Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory = vulkan::Memory::Device);
+  Pool(vulkan::Queue& queue, uint64_t size) : Pool(queue, size, vulkan::Memory::Device) {}
+  /// Pinned memory, whose 32-bit pointers follow those of `below`.
+  Pool(vulkan::Queue& queue, uint64_t size, const Pool& below);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
@@ -53,6 +54,9 @@ class Pool {
   static uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size);
 
   [[nodiscard]] uint64_t address() const { return buffer_->address(); }
+  /// The pointer to its first byte in a module of that address size. With 64 bits that is the
+  /// device's address, or the host's if the memory is pinned.
+  [[nodiscard]] uint64_t start(uint32_t addressSize) const;
   [[nodiscard]] const vulkan::Buffer& buffer() const { return *buffer_; }
   [[nodiscard]] uint64_t size() const { return size_; }
   /// The offset that stray pointers are clamped to.
@@ -64,8 +68,11 @@ class Pool {
  private:
   friend class Allocation;
 
+  Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory);
+
   vulkan::Queue& queue_;
   uint64_t size_;
+  uint64_t narrowStart_ = 0;
   bool isCutDown_ = false;
   std::unique_ptr<vulkan::Buffer> buffer_;
   VmaVirtualBlock free_ = nullptr;

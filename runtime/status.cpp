@@ -48,19 +48,18 @@ std::string_view describe(Fault fault) {
 /// Reads what the pointers of messages point to, each only once.
 class PoolReader {
  public:
-  PoolReader(Pool& pool, const Pool* pinned) : pool_(pool) {
-    if (pinned != nullptr) pinned_ = pinned->buffer().mapped();
-  }
+  PoolReader(Pool& pool, const Pool* pinned) : pool_(pool), pinned_(pinned) {}
 
   const Bytes& bytesAt(const Message& message, uint64_t pointer) {
-    const uint64_t offset = message.addressSize == 64 ? pointer - pool_.address() : pointer;
+    const uint64_t offset = pointer - pool_.start(message.addressSize);
     const auto [entry, isNew] = cache_.try_emplace(offset);
-    const uint64_t inPinned = pointer - reinterpret_cast<uintptr_t>(pinned_.data());
     if (isNew && offset < pool_.size()) {
       entry->second = pool_.read(offset, std::min(kLongestString, pool_.size() - offset));
-    } else if (isNew && message.addressSize == 64 && inPinned < pinned_.size()) {
-      const uint8_t* start = &pinned_[inPinned];
-      entry->second.assign(start, start + std::min(kLongestString, pinned_.size() - inPinned));
+    } else if (isNew && pinned_ != nullptr) {
+      const uint64_t first =
+          std::min(pointer - pinned_->start(message.addressSize), pinned_->size());
+      const uint8_t* bytes = pinned_->buffer().mapped().data();
+      entry->second.assign(bytes + first, bytes + std::min(first + kLongestString, pinned_->size()));
     }
     return entry->second;
   }
@@ -74,7 +73,7 @@ class PoolReader {
 
  private:
   Pool& pool_;
-  std::span<const uint8_t> pinned_;
+  const Pool* pinned_;
   std::map<uint64_t, Bytes> cache_;
 };
 

@@ -10,7 +10,13 @@ uint ptxLocalWord(uint offset) { return min(offset >> 2, ptxLocalWords - 1u); }
 // The same for a device address, where a stray one would reach the host's own memory.
 uint64_t ptxKeepInPool(uint64_t address) { return ptxPool + min(address - ptxPool, uint64_t(ptxPoolLimit)); }
 
-// Pinned memory has the host's address in a program's data, and another on the device.
+// A 32-bit pointer to pinned memory lies above those into the pool.
+uint64_t ptxInPoolOrPinned(uint pointer) {
+  uint offset = pointer - uint(ptxPinned[0]);
+  return mix(ptxInPool(pointer), ptxPinned[2] + uint64_t(offset), offset < uint(ptxPinned[1]));
+}
+
+// A 64-bit one is the host's address, and the device has another.
 bool ptxIsPinned(uint64_t address) { return address - ptxPinned[0] < ptxPinned[1]; }
 
 uint64_t ptxRelocate(uint64_t address) {

@@ -65,7 +65,7 @@ uint ptxCountArgumentsIn(uint64_t start, uint limit, uint offset) {
 
 uint ptxCountArguments(uint offset) { return ptxCountArgumentsIn(ptxPool, ptxPoolLimit, offset); }
 
-uint ptxCountArgumentsInPoolOrPinned(uint64_t format) {
-  if (!ptxIsPinned(format)) return ptxCountArguments(uint(format - ptxPool));
+uint ptxCountArgumentsInPoolOrPinned(uint64_t format, uint offsetInPool) {
+  if (!ptxIsPinned(format)) return ptxCountArguments(offsetInPool);
   return ptxCountArgumentsIn(ptxPinned[2], uint(ptxPinned[1]), uint(format - ptxPinned[0]));
 }

@@ -1,3 +1,4 @@
+add_subdirectory(games)
 add_subdirectory(reference)
 
 ptxvk_add_library(ptxvk_tools
@@ -40,7 +41,7 @@ target_link_libraries(ptxvk_tools
 add_executable(ptxvk cli/main.cpp)
 add_executable(ptxvk::command ALIAS ptxvk)
 set_target_properties(ptxvk PROPERTIES EXPORT_NAME command)
-target_link_libraries(ptxvk PRIVATE ptxvk_tools CLI11::CLI11)
+target_link_libraries(ptxvk PRIVATE ptxvk_games ptxvk_tools CLI11::CLI11)
 # `ptxvk exec` gives them to programs.
 add_dependencies(ptxvk ptxvk_cudart12 ptxvk_cudart13)
 

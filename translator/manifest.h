@@ -23,7 +23,7 @@ enum class HostValue : uint8_t {
   GridSize,    ///< The whole grid, in three words.
   Parameters,  ///< The device address of the parameters, when push constants cannot hold them.
   Zero,    ///< 0, in one word. No compiler can know that, and so none simplifies what it touches.
-  Pinned,  ///< The host address, size and device address of pinned memory, in 64 bits each.
+  Pinned,  ///< Pinned memory's first pointer, size and device address, in 64 bits each.
 };
 
 /// The enumerators are the constants' ids.

@@ -107,8 +107,7 @@ struct TranslationOptions {
   /// Shared memory lives in device memory. This implies `splitsGrid`, and is turned on when the
   /// kernel's static shared memory alone is too much, or needs atomics that the target lacks there.
   bool spillsShared = false;
-  /// 64-bit pointers may point to the host's pinned memory, and are then moved to its device
-  /// address.
+  /// Pointers may point to the host's pinned memory, and are then moved to its device address.
   bool reachesPinned = false;
   /// Each texture and surface has descriptors of its own, and no array is indexed.
   bool fixesBindings = false;

@@ -40,6 +40,28 @@ uint64_t largestDeviceHeap(VkPhysicalDevice device) {
   return largest;
 }
 
+/// Only vendors' own extensions tell.
+uint32_t countMultiprocessors(VkPhysicalDevice device, const FeatureChain& chain) {
+  const auto query = [&]<typename Properties>(Properties properties, std::string_view extension) {
+    VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &properties};
+    if (chain.offers(extension)) vkGetPhysicalDeviceProperties2(device, &all);
+    return properties;
+  };
+  const auto amd = query(
+      VkPhysicalDeviceShaderCoreProperties2AMD{
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD},
+      VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME);
+  const auto nvidia = query(
+      VkPhysicalDeviceShaderSMBuiltinsPropertiesNV{
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV},
+      VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME);
+  const auto arm = query(
+      VkPhysicalDeviceShaderCoreBuiltinsPropertiesARM{
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_BUILTINS_PROPERTIES_ARM},
+      VK_ARM_SHADER_CORE_BUILTINS_EXTENSION_NAME);
+  return std::max({amd.activeComputeUnitCount, nvidia.shaderSMCount, arm.shaderCoreCount});
+}
+
 void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& vulkan11,
                    const VkPhysicalDeviceVulkan12Properties& vulkan12) {
   const auto addIf = [&](bool has, std::string_view name) {
@@ -105,7 +127,9 @@ DeviceInfo describeDevice(VkPhysicalDevice device, const std::optional<ForeignDe
     info.whyUnusable = "it does not support Vulkan 1.2";
     return info;
   }
-  info.features = foreign ? foreign->features : FeatureChain(device).enabled();
+  const FeatureChain chain(device);
+  info.features = foreign ? foreign->features : chain.enabled();
+  info.multiprocessors = countMultiprocessors(device, chain);
 
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};

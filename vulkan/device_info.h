@@ -33,6 +33,8 @@ struct DeviceInfo {
   uint64_t largestAllocation = 0;
   /// Of the largest heap of device memory.
   uint64_t memoryBytes = 0;
+  /// NVIDIA's multiprocessors, AMD's compute units or Arm's cores. 0 if the driver does not say.
+  uint32_t multiprocessors = 0;
   uint32_t queueFamily = 0;
   uint32_t timestampBits = 0;
   /// Differs between any two drivers or GPUs that may compile a shader differently.

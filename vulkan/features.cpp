@@ -107,15 +107,17 @@ FeatureChain::FeatureChain(VkPhysicalDevice device) {
   vkGetPhysicalDeviceFeatures2(device, &core_);
 }
 
+bool FeatureChain::offers(std::string_view extension) const {
+  return std::ranges::any_of(
+      offered_, [&](const auto& offered) { return extension == offered.extensionName; });
+}
+
 void FeatureChain::reset() {
   void* next = nullptr;
   extensions_.clear();
   const auto link = [&](auto& structure, VkStructureType type, const char* extension = nullptr) {
     structure = {type, next};
-    const auto isNamed = [&](const auto& offered) {
-      return std::string_view(offered.extensionName) == extension;
-    };
-    if (extension != nullptr && std::ranges::none_of(offered_, isNamed)) return;
+    if (extension != nullptr && !offers(extension)) return;
     if (extension != nullptr) extensions_.push_back(extension);
     next = &structure;
   };

@@ -19,6 +19,8 @@ class FeatureChain {
 
   [[nodiscard]] NameSet enabled() const;
 
+  [[nodiscard]] bool offers(std::string_view extension) const;
+
   void enableOnly(const NameSet& names);
 
   [[nodiscard]] const VkPhysicalDeviceFeatures2* head() const { return &core_; }

@@ -1,12 +1,18 @@
 include("${PROJECT_SOURCE_DIR}/cmake/exports.cmake")
 
 ptxvk_add_library(ptxvk_cuda_log log.cpp)
+if(WIN32)
+  target_sources(ptxvk_cuda_log PRIVATE ../windows/log_destination.cpp ../windows/modules.cpp)
+else()
+  target_sources(ptxvk_cuda_log PRIVATE log_destination.cpp)
+endif()
 
 add_library(ptxvk_cuda SHARED
   driver/call.cpp
   driver/contexts.cpp
   driver/copies.cpp
   driver/device.cpp
+  driver/export_tables.cpp
   driver/functions.cpp
   driver/host_functions.cpp
   driver/images.cpp
@@ -49,7 +55,8 @@ if(WIN32)
   target_link_libraries(ptxvk_cuda PRIVATE ntdll)
 
   add_cudart(ptxvk_cudart9 9020 "")
-  set_target_properties(ptxvk_cudart9 PROPERTIES PREFIX "" OUTPUT_NAME cudart32_92)
+  math(EXPR bits "8 * ${CMAKE_SIZEOF_VOID_P}")
+  set_target_properties(ptxvk_cudart9 PROPERTIES PREFIX "" OUTPUT_NAME cudart${bits}_92)
   # Through an import library, the linker could not match names that lack their "@BYTES".
   target_link_libraries(ptxvk_cudart9 PRIVATE "$<TARGET_FILE:ptxvk_cuda>")
   add_dependencies(ptxvk_cudart9 ptxvk_cuda)

@@ -50,7 +50,12 @@ enum class Attribute : int {
   BlocksPerMultiprocessor = 106,
   /// One past the last in CUDA 13.0.
   End = 148,
+  /// Private to NVIDIA. PhysX finds the device that nvapi has named by it.
+  NvapiHandle = 0x20080402,
 };
+
+/// What nvapi calls the one device, as a handle and as an id.
+inline constexpr int kNvapiHandle = 0x100;
 
 enum class KernelAttribute : int {
   ThreadsPerBlock,

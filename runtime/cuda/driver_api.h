@@ -246,6 +246,11 @@ Result CUDAAPI cuArray3DGetDescriptor_v2(Array3D* description, Handle array);
 Result CUDAAPI cuArrayDestroy(Handle array);
 Result CUDAAPI cuTexObjectCreate(uint64_t* texture, const Resource* resource,
                                  const Sampler* sampler, const void* view);
+Result CUDAAPI cuModuleGetTexRef(Handle* reference, Handle module, const char* name);
+Result CUDAAPI cuTexRefSetAddress_v2(size_t* offset, Handle reference, DevicePointer start,
+                                     size_t bytes);
+Result CUDAAPI cuTexRefSetFormat(Handle reference, ArrayFormat format, unsigned channels);
+Result CUDAAPI cuTexRefSetFlags(Handle reference, unsigned flags);
 Result CUDAAPI cuTexObjectDestroy(uint64_t texture);
 Result CUDAAPI cuSurfObjectCreate(uint64_t* surface, const Resource* resource);
 Result CUDAAPI cuSurfObjectDestroy(uint64_t surface);

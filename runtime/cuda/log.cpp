@@ -1,10 +1,10 @@
 #include "runtime/cuda/log.h"
 
 #include <cstdio>
-#include <cstdlib>
 #include <mutex>
 #include <unordered_set>
 
+#include "runtime/cuda/log_destination.h"
 #include "runtime/cuda/results.h"
 
 namespace ptxvk::cuda {
@@ -14,33 +14,24 @@ constexpr size_t kMostMessages = 10000;
 
 class Log {
  public:
-  Log() {
-    const char* path = std::getenv("PTXVK_LOG");
-    if (path == nullptr || *path == '\0') return;
-    hasDetails_ = true;
-    // Both libraries of a process write to it, and so do its children.
-    if (std::FILE* file = std::fopen(path, "a")) {
-      file_ = file;
-    } else {
-      std::fprintf(stderr, "ptxvk: cannot write PTXVK_LOG, %s, so the log follows here\n", path);
-    }
-  }
-
-  [[nodiscard]] bool hasDetails() const { return hasDetails_; }
-
-  void write(std::string_view message) {
+  void write(std::string_view message, bool isDetail) {
+    if (isDetail && !destination_.takesDetails) return;
     if (message.ends_with('\n')) message.remove_suffix(1);
     const std::lock_guard lock(mutex_);
     if (seen_.size() == kMostMessages ||
         !seen_.insert(std::hash<std::string_view>{}(message)).second)
       return;
-    std::fprintf(file_, "ptxvk: %.*s\n", static_cast<int>(message.size()), message.data());
-    std::fflush(file_);
+    print(destination_.file, message);
+    if (!isDetail && destination_.echoesProblems) print(stderr, message);
   }
 
  private:
-  std::FILE* file_ = stderr;
-  bool hasDetails_ = false;
+  static void print(std::FILE* file, std::string_view message) {
+    std::fprintf(file, "ptxvk: %.*s\n", static_cast<int>(message.size()), message.data());
+    std::fflush(file);
+  }
+
+  const LogDestination destination_ = openLog();
   std::mutex mutex_;
   std::unordered_set<size_t> seen_;
 };
@@ -49,7 +40,7 @@ void write(std::string_view message, bool isDetail) noexcept {
   try {
     // Never destroyed: programs call CUDA from the destructors of their own statics.
     static Log& log = *new Log;
-    if (!isDetail || log.hasDetails()) log.write(message);
+    log.write(message, isDetail);
   } catch (const std::exception&) {
     std::fputs("ptxvk: out of memory\n", stderr);
   }

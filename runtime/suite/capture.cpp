@@ -19,6 +19,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kSuite = "suite.json";
 constexpr const char* kLog = "cases.jsonl";
+constexpr const char* kUnfinished = "unfinished.json";
 /// A longer value goes to a file.
 constexpr size_t kLongestInline = 256;
 
@@ -102,7 +103,7 @@ Json Capture::describe(const Expectation& result) {
   return withContents(std::move(json), bytes);
 }
 
-void Capture::add(const Case& testCase, std::string_view module) {
+Json Capture::describe(const Case& testCase, std::string_view module) {
   Json json{{"name", testCase.name},
             {"module", store(bytesOf(std::span(module)), ".ptx")},
             {"expect", Json::array()}};
@@ -126,6 +127,16 @@ void Capture::add(const Case& testCase, std::string_view module) {
   }
   for (const auto& [name, texture] : testCase.textures)
     json["textures"][name] = describeTexture(texture);
+  return json;
+}
+
+void Capture::begin(const Case& testCase, std::string_view module) {
+  writeFile(folder_ / kUnfinished,
+            Json{{"format", 1}, {"cases", Json::array({describe(testCase, module)})}}.dump() + '\n');
+}
+
+void Capture::add(const Case& testCase, std::string_view module) {
+  const Json json = describe(testCase, module);
   // The case's files are whole before the log names them.
   std::ofstream log(folder_ / kLog, std::ios::binary | std::ios::app);
   log << json.dump() << '\n';
@@ -133,6 +144,8 @@ void Capture::add(const Case& testCase, std::string_view module) {
   if (!log)
     throw InputError(
         fmt::format("cannot write {}: {}", (folder_ / kLog).string(), std::strerror(errno)));
+  std::error_code ignored;
+  std::filesystem::remove(folder_ / kUnfinished, ignored);
 }
 
 std::string caseNameFor(uint64_t number, std::string kernel) {

@@ -18,6 +18,9 @@ class Capture {
 
   /// Each of the case's contents must be in `first`, and each value a literal. `module` is its PTX.
   void add(const Case& testCase, std::string_view module);
+  /// Until the next `add`, the case is a suite of its own, so that a launch which hangs or crashes
+  /// the driver can be run elsewhere.
+  void begin(const Case& testCase, std::string_view module);
 
  private:
   using Json = nlohmann::ordered_json;
@@ -25,6 +28,7 @@ class Capture {
   /// Returns the path within the folder. Identical data is stored once.
   std::string store(std::span<const uint8_t> bytes, std::string_view extension);
   Json withContents(Json object, const Bytes& bytes);
+  Json describe(const Case& testCase, std::string_view module);
   Json describe(const Value& literal);
   Json describe(const Launch& launch);
   Json describe(const Expectation& result);

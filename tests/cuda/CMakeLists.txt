@@ -5,7 +5,7 @@ target_link_libraries(ptxvk-cuda-check PRIVATE ptxvk_options)
 if(WIN32)
   target_link_libraries(ptxvk-cuda-check PRIVATE
     "$<TARGET_FILE:ptxvk_cudart9>" "$<TARGET_FILE:ptxvk_cuda>")
-  target_link_options(ptxvk-cuda-check PRIVATE LINKER:--enable-stdcall-fixup -s)
+  target_link_options(ptxvk-cuda-check PRIVATE LINKER:--enable-stdcall-fixup)
   add_dependencies(ptxvk-cuda-check ptxvk_cudart9)
   return()
 endif()

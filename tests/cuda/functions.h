@@ -11,7 +11,6 @@ Result CUDAAPI cuCtxDetach(Handle context);
 Result CUDAAPI cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* isActive);
 Result CUDAAPI cuModuleLoadDataEx(Handle* module, const void* image, unsigned count,
                                   const int* keys, void** values);
-Result CUDAAPI cuModuleGetTexRef(Handle* reference, Handle module, const char* name);
 Result CUDAAPI cuModuleGetSurfRef(Handle* reference, Handle module, const char* name);
 Result CUDAAPI cuSurfRefSetArray(Handle reference, Handle array, unsigned flags);
 Result CUDAAPI cuTexRefSetArray(Handle reference, Handle array, unsigned flags);

@@ -8,6 +8,7 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/targets.h"
+#include "tools/games/commands.h"
 #include "translator/limits.h"
 #include "vulkan/validation.h"
 
@@ -229,10 +230,18 @@ void addDevices(CLI::App& app, int& status) {
 
 void addDoctor(CLI::App& app, int& status) {
   CLI::App& command =
-      *app.add_subcommand("doctor", "Describe and test each device, for a bug report");
+      *app.add_subcommand("doctor", "Test each device, or say whether a game's PhysX can run");
   const auto profile = std::make_shared<std::optional<Target>>();
-  addTargetOption(command, *profile, "Use only the features that this target has");
-  command.callback([=, &status] { status = doctor(*profile); });
+  games::addFolderToDoctor(command, status, [=] { return doctor(*profile); });
+  addTargetOption(command, *profile, "Use only the features that this target has")
+      ->excludes("folder");
+}
+
+std::filesystem::path windowsPackage() {
+  const std::filesystem::path root =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  const bool isInstalled = std::filesystem::exists(root / "lib/ptxvk");
+  return root / (isInstalled ? "lib/ptxvk/windows" : "windows");
 }
 
 void addCache(CLI::App& app, int& status) {
@@ -257,7 +266,7 @@ void addCache(CLI::App& app, int& status) {
   const CLI::Option* device =
       warm.add_option("--device", "An index or part of a name; by default the best one");
   warm.add_flag("--pinned", arguments->options.reachesPinned,
-                "For a 64-bit program that pins host memory");
+                "For a 64-bit program that pins host memory, or a 32-bit one that maps it");
   warm.callback([=, &status] { status = warmCache(*arguments, device->as<std::string>()); });
 }
 
@@ -305,6 +314,8 @@ int dispatch(int argc, char** argv) {
     add(app, status);
   }
   addExec(app, status, program);
+  games::addInstall(app, status, windowsPackage);
+  games::addUninstall(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -10,9 +10,10 @@ test_packages=(
   vulkan-validation-layers=1.4.341.0 zlib=1.3.2
 )
 
-# Built for Windows from the sources in this Debian release.
-source_suite=trixie
-source_packages=(fmtlib glslang libzstd lz4)
+# Wine comes from this Debian release, and so do the sources that are built for Windows.
+debian_suite=trixie
+# Debian has MinHook only as a part of Mumble.
+source_packages=(fmtlib glslang libzstd lz4 mumble)
 
 has() { command -v "$1" >/dev/null; }
 
@@ -72,18 +73,32 @@ set_up() {
   set_up_conda_packages
 }
 
-# Takes a folder and then Debian's source packages, and unpacks each there. A private state for apt
-# keeps the system's own lists as they are.
-unpack_sources() {
-  local folder=$1 state=$1/apt package keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+# Takes a folder and then lines such as "deb-src trixie", and sets the array `apt` to an apt-get that
+# knows only those, on the system's own Debian mirror. Its state lies in the folder, so the system's
+# lists stay as they are and nothing is installed.
+use_private_apt() {
+  local state=$1 entry mirror keyring=/usr/share/keyrings/debian-archive-keyring.gpg
   shift
-  has apt-get || fail "the sources of $* are fetched with apt-get, which is missing"
+  has apt-get || fail "Debian's packages are fetched with apt-get, which is missing"
   [[ -f $keyring ]] || apt_install debian-archive-keyring
-  mkdir -p "$state/lists/partial"
-  echo "deb-src [signed-by=$keyring] http://deb.debian.org/debian $source_suite main" >"$state/sources.list"
-  local apt=(apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-
-    -o Dir::State::Lists="$state/lists" -o Dir::Cache="$state" -o APT::Sandbox::User="$(id -un)")
+  # shellcheck disable=SC2016
+  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m 1 '/debian/$' || true)
+  mkdir -p "$state"/{lists,archives}/partial
+  : >"$state/status"
+  for entry; do
+    echo "${entry% *} [signed-by=$keyring] ${mirror:-http://deb.debian.org/debian} ${entry#* } main"
+  done >"$state/sources.list"
+  apt=(apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-
+    -o Dir::State::Lists="$state/lists" -o Dir::State::status="$state/status" -o Dir::Cache="$state"
+    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "${apt_options[@]}")
   "${apt[@]}" update >&2
+}
+
+# Takes a folder and then Debian's source packages, and unpacks each there.
+unpack_sources() {
+  local folder=$1 state=$1/apt package apt apt_options=()
+  shift
+  use_private_apt "$state" "deb-src $debian_suite"
   (cd "$state" && "${apt[@]}" source --download-only --tar-only "$@" >&2)
   for package; do
     mkdir -p "$folder/$package"
@@ -102,11 +117,13 @@ set_up_libraries_in() {
 }
 
 set_up_sources() {
-  local sources=$deps/sources wanted="$source_suite ${source_packages[*]} ${library_packages[*]}"
+  local sources=$deps/sources wanted="$debian_suite ${source_packages[*]} ${library_packages[*]}"
   [[ -f $sources/ptxvk-packages && $(<"$sources/ptxvk-packages") == "$wanted" ]] && return
   echo "Fetching the sources of ${source_packages[*]} into $sources" >&2
   rm -rf "$sources"
   unpack_sources "$sources" "${source_packages[@]}"
+  mv "$sources/mumble/3rdparty/minhook" "$sources"
+  rm -rf "$sources/mumble"
   # Only these, because the other headers beside them are Linux's.
   mkdir "$sources/include"
   cp -r "$prefix"/include/{CLI,nlohmann,vk_video,vma/vk_mem_alloc.h,vulkan,xxhash.h} \

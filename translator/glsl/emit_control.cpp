@@ -22,11 +22,11 @@ std::string argument(Thread& thread, size_t index, Scalar type) {
 void emitPrint(Thread& thread) {
   const uint32_t addressSize = thread.shader.module.addressSize;
   const std::string format = argument(thread, 0, Scalar::U64);
-  const bool mayBePinned = addressSize == 64 && thread.shader.options.reachesPinned;
+  const std::string inPool = fmt::format("uint({}{})", format, addressSize == 64 ? " - ptxPool" : "");
   const std::string count =
-      thread.bind("count", {mayBePinned ? fmt::format("ptxCountArgumentsInPoolOrPinned({})", format)
-                                        : fmt::format("ptxCountArguments(uint({}{}))", format,
-                                                      addressSize == 64 ? " - ptxPool" : "")});
+      thread.bind("count", {thread.shader.options.reachesPinned
+                                ? call("ptxCountArgumentsInPoolOrPinned", {format, inPool})
+                                : call("ptxCountArguments", {inPool})});
   const std::string message =
       thread.bind("message", {fmt::format("ptxBeginMessage(0u, {}u, {}, {}, 0ul)", addressSize,
                                           format, argument(thread, 1, Scalar::U64))});

@@ -7,6 +7,19 @@ namespace ptxvk::glsl {
 using ir::Modifier;
 using ir::Space;
 
+namespace {
+
+/// The function that turns a pointer into a device address. Empty if it is one already.
+std::string_view placerOf(const Shader& shader, Space space, bool isWidePointer) {
+  if (space == Space::Shared) return "ptxInSpill";
+  const bool mayBePinned = shader.options.reachesPinned;
+  if (!isWidePointer) return mayBePinned ? "ptxInPoolOrPinned" : "ptxInPool";
+  if (shader.target.runsOnHost) return mayBePinned ? "ptxKeepInPoolOrPinned" : "ptxKeepInPool";
+  return mayBePinned ? "ptxRelocate" : "";
+}
+
+}  // namespace
+
 std::string localWord(const Thread& thread, const std::string& address) {
   const std::string row =
       thread.shader.threadsPerInvocation > 1 ? '[' + thread.carriedIndex() + ']' : "";
@@ -77,17 +90,8 @@ std::string Place::lvalue(const Cell& cell, const std::string& address) {
   Shader& shader = thread_.shader;
   if (isInBuffer()) {
     const std::string type = shader.referenceTo(cell.name, cell.bytes, qualifiers());
-    const bool mayBePinned =
-        isWide(address_.type) && space_ != Space::Shared && shader.options.reachesPinned;
-    if (mayBePinned)
-      return call(type, {call(shader.target.runsOnHost ? "ptxKeepInPoolOrPinned" : "ptxRelocate",
-                              {address})}) +
-             ".value";
-    if (isWide(address_.type) && !shader.target.runsOnHost) return call(type, {address}) + ".value";
-    const std::string_view placer = space_ == Space::Shared ? "ptxInSpill"
-                                    : isWide(address_.type) ? "ptxKeepInPool"
-                                                            : "ptxInPool";
-    return call(type, {call(placer, {address})}) + ".value";
+    const std::string_view placer = placerOf(shader, space_, isWide(address_.type));
+    return call(type, {placer.empty() ? address : call(placer, {address})}) + ".value";
   }
   if (space_ == Space::Local) return localWord(thread_, address);
   const bool isClamped = shader.target.runsOnHost || shader.module.addressSize == 32;

@@ -31,7 +31,10 @@ Error errorOf(Result result) {
 
 void useContext() {
   Handle current{};
-  if (cuCtxGetCurrent(&current) != Result::Success) check(cuInit(0));
+  thread_local bool hasStartedDriver = false;
+  if (!hasStartedDriver) check(cuInit(0));
+  hasStartedDriver = true;
+  check(cuCtxGetCurrent(&current));
   if (current != Handle{}) return;
   static const Handle kPrimary = [] {
     Handle primary{};

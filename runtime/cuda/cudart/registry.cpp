@@ -25,6 +25,7 @@ struct Binary {
 struct Name {
   Binary* binary;
   const char* text;
+  bool readsNormalized = false;
 };
 
 using Names = std::unordered_map<const void*, Name>;
@@ -62,6 +63,7 @@ struct Registry {
   std::list<Binary> binaries;
   Names kernels;
   Names variables;
+  Names textures;
   /// Binaries are unregistered while libraries are torn down, when the driver must not be called.
   /// So their modules go when the next is loaded.
   std::vector<Handle> abandoned;
@@ -85,9 +87,9 @@ Handle functionOf(const void* stub) {
   const std::lock_guard lock(registry.mutex);
   const auto found = registry.kernels.find(stub);
   require(found != registry.kernels.end(), "that is no kernel", Result::InvalidFunction);
-  const auto [binary, name] = found->second;
+  const Name& name = found->second;
   Handle function{};
-  const Result result = cuModuleGetFunction(&function, registry.moduleOf(*binary), name);
+  const Result result = cuModuleGetFunction(&function, registry.moduleOf(*name.binary), name.text);
   check(result == Result::NotFound ? Result::InvalidFunction : result);
   return function;
 }
@@ -103,11 +105,22 @@ Symbol symbolOf(const void* shadow) {
     }
   }
   require(found != registry.variables.end(), "that is no device variable", Result::InvalidSymbol);
-  const auto [binary, name] = found->second;
+  const Name& name = found->second;
   Symbol symbol{};
   const Result result =
-      cuModuleGetGlobal_v2(&symbol.start, &symbol.size, registry.moduleOf(*binary), name);
+      cuModuleGetGlobal_v2(&symbol.start, &symbol.size, registry.moduleOf(*name.binary), name.text);
   check(result == Result::NotFound ? Result::InvalidSymbol : result);
+  return symbol;
+}
+
+TextureSymbol textureOf(const void* shadow) {
+  Registry& registry = Registry::get();
+  const std::lock_guard lock(registry.mutex);
+  const auto found = registry.textures.find(shadow);
+  require(found != registry.textures.end(), "that is no texture reference", Result::InvalidSymbol);
+  const Name& name = found->second;
+  TextureSymbol symbol{.readsNormalized = name.readsNormalized};
+  check(cuModuleGetTexRef(&symbol.reference, registry.moduleOf(*name.binary), name.text));
   return symbol;
 }
 
@@ -127,7 +140,7 @@ void CUDAAPI __cudaUnregisterFatBinary(void* binary) {
   changeRegistry([&](Registry& registry) {
     for (const Loaded& loaded : at(static_cast<Binary*>(binary)).loaded)
       registry.abandoned.push_back(loaded.module);
-    for (Names* names : {&registry.kernels, &registry.variables})
+    for (Names* names : {&registry.kernels, &registry.variables, &registry.textures})
       std::erase_if(*names, [&](const auto& entry) { return entry.second.binary == binary; });
     registry.binaries.remove_if([&](const Binary& known) { return &known == binary; });
   });
@@ -144,6 +157,14 @@ void CUDAAPI __cudaRegisterVar(void* binary, const void* shadow, const char*, co
                                size_t, int, int) {
   changeRegistry([&](Registry& registry) {
     registry.variables.try_emplace(shadow, Name{&at(static_cast<Binary*>(binary)), name});
+  });
+}
+
+void CUDAAPI __cudaRegisterTexture(void* binary, const void* shadow, const void*, const char* name,
+                                   int, int readsNormalized, int) {
+  changeRegistry([&](Registry& registry) {
+    registry.textures.try_emplace(
+        shadow, Name{&at(static_cast<Binary*>(binary)), name, readsNormalized != 0});
   });
 }
 

@@ -17,4 +17,13 @@ struct Symbol {
 /// Throws if there is no such variable.
 Symbol symbolOf(const void* shadow);
 
+struct TextureSymbol {
+  Handle reference;
+  /// Integers are read as floats from 0 to 1.
+  bool readsNormalized;
+};
+
+/// Throws if there is no such texture reference.
+TextureSymbol textureOf(const void* shadow);
+
 }  // namespace ptxvk::cuda::cudart

@@ -1,5 +1,9 @@
-// Arrays, and texture and surface objects.
+// Arrays, texture and surface objects, and texture references over linear memory.
 #include "runtime/cuda/cudart/textures.h"
+
+#include <algorithm>
+
+#include "runtime/cuda/cudart/registry.h"
 
 namespace ptxvk::cuda::cudart {
 namespace {
@@ -122,6 +126,26 @@ Error CUDAAPI cudaCreateSurfaceObject(uint64_t* surface, const ResourceOf<Channe
 
 Error CUDAAPI cudaDestroySurfaceObject(uint64_t surface) {
   return serve([&] { return cuSurfObjectDestroy(surface); });
+}
+
+Error CUDAAPI cudaBindTexture(size_t* offset, const void* shadow, const void* start,
+                              const Channels* channels, size_t bytes) {
+  return serve([&] {
+    const auto [reference, readsNormalized] = textureOf(shadow);
+    const Texel texel = texelOf(at(channels));
+    // The default size, in CUDA's C++ header, is the largest number.
+    DevicePointer block = 0;
+    size_t blockBytes = 0;
+    check(cuMemGetAddressRange_v2(&block, &blockBytes, addressOf(start)));
+    check(cuTexRefSetFormat(reference, texel.format, texel.channels));
+    check(cuTexRefSetFlags(reference, readsNormalized ? 0U : unsigned{kReadsIntegers}));
+    return cuTexRefSetAddress_v2(offset, reference, addressOf(start),
+                                 std::min<size_t>(bytes, block + blockBytes - addressOf(start)));
+  });
+}
+
+Error CUDAAPI cudaUnbindTexture(const void* shadow) {
+  return serve([&] { return cuTexRefSetAddress_v2(nullptr, textureOf(shadow).reference, 0, 0); });
 }
 
 }  // extern "C"

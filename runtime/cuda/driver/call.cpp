@@ -153,9 +153,16 @@ void Call::waitUnlocked(uint64_t mark) {
   work.waitFor(mark);
 }
 
+void Call::runUnlocked(const std::function<void()>& function) {
+  lock_.unlock();
+  function();
+  lock_.lock();
+}
+
 void Call::collectNews() {
   Gpu& open = *driver.gpu;
   const uint64_t passed = open.runtime.queue().progress();
+  open.hostWrites.advanceTo(passed);
   if (!open.runtime.hasNews()) {
     open.checkedMark = passed;
     return;

@@ -61,6 +61,8 @@ class Call {
   bool poll(uint64_t mark);
   /// Waits until the device is idle and no other call is waiting, whatever has faulted.
   void waitForQuiet();
+  /// For a function of the program's that may itself call the driver.
+  void runUnlocked(const std::function<void()>& function);
 
   /// Runs `body(call)`, and turns what it throws into a result.
   static Result run(const char* function, void (*body)(const void*, Call&),

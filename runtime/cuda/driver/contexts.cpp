@@ -1,3 +1,5 @@
+#include "runtime/cuda/driver/contexts.h"
+
 #include <algorithm>
 
 #include "runtime/cuda/driver/call.h"
@@ -6,7 +8,6 @@
 namespace ptxvk::cuda {
 namespace {
 
-constexpr Handle kPrimary{0x100};
 constexpr unsigned kContextFlags = 0xff;
 enum Limit : int { kStackLimit, kPrintfLimit };
 /// About what `Status` holds between two waits.
@@ -50,9 +51,21 @@ void settle(Call& call) {
   }
 }
 
+/// Their destructors may use the context, and look their values up.
+void destroyValues(Call& call, Handle handle) {
+  for (const auto& entry : std::map(call.context(handle).values)) {
+    const ContextValue& kept = entry.second;
+    if (kept.destroy != nullptr)
+      call.runUnlocked([&] { kept.destroy(handle, entry.first, kept.value); });
+  }
+}
+
 void release(Call& call, Handle handle, bool dropsAllReferences) {
   require(handle != Handle{}, "the context is null");
-  if (dropsAllReferences || call.context(handle).references == 1) settle(call);
+  if (dropsAllReferences || call.context(handle).references == 1) {
+    destroyValues(call, handle);
+    settle(call);
+  }
   if (--call.context(handle).references != 0 && !dropsAllReferences) return;
   removeContext(call.driver, handle);
   ContextStack& stack = ContextStack::get();
@@ -81,6 +94,10 @@ struct CreationParameters {
 };
 
 }  // namespace
+
+void activatePrimaryContext(Call& call) {
+  if (!call.driver.contexts.contains(kPrimary)) createContext(call, kPrimary, primaryFlags);
+}
 
 extern "C" {
 
@@ -141,6 +158,7 @@ Result CUDAAPI cuDevicePrimaryCtxRelease_v2(int device) {
 Result CUDAAPI cuDevicePrimaryCtxReset_v2(int device) {
   return serve([&](Call& call) {
     call.checkDevice(device);
+    if (call.driver.contexts.contains(kPrimary)) destroyValues(call, kPrimary);
     settle(call);
     primaryFlags = 0;
     if (!call.driver.contexts.contains(kPrimary)) return;

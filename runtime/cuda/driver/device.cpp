@@ -10,7 +10,8 @@ namespace ptxvk::cuda {
 namespace {
 
 int multiprocessorsOf(const vulkan::DeviceInfo& device) {
-  // Vulkan does not say. Programs size their grids by it, so it errs on the large side.
+  if (device.multiprocessors != 0) return static_cast<int>(device.multiprocessors);
+  // Programs size their grids by it, so a guess errs on the large side.
   constexpr int kDiscrete = 64;
   constexpr int kIntegrated = 16;
   if (device.type == VK_PHYSICAL_DEVICE_TYPE_CPU)
@@ -46,7 +47,7 @@ int valueOf(Attribute attribute, const vulkan::DeviceInfo& device) {
                       {ClockRate, {kGigahertz}},
                       {TextureAlignment, {256}},
                       {Multiprocessors, {multiprocessorsOf(device)}},
-                      {MapsHostMemory, {kIsWide}},
+                      {MapsHostMemory, {1}},
                       {Texture1D, {flat}},
                       {Texture2D, {flat, flat}},
                       {Texture3D, {solid, solid, solid}},
@@ -80,6 +81,10 @@ int valueOf(Attribute attribute, const vulkan::DeviceInfo& device) {
     if (index < row.values.size()) value = row.values[index];
   }
   return value;
+}
+
+size_t totalMemoryOf(const vulkan::DeviceInfo& device) {
+  return static_cast<size_t>(std::min<uint64_t>(device.memoryBytes, SIZE_MAX));
 }
 
 extern "C" {
@@ -137,6 +142,11 @@ Result CUDAAPI cuDeviceGetUuid(void* uuid, int device) {
 
 Result CUDAAPI cuDeviceGetAttribute(int* value, Attribute attribute, int device) {
   return serve([&](Call& call) {
+    if (attribute == Attribute::NvapiHandle && device == 0) {
+      // PhysXDevice may ask before `cuInit`.
+      at(value) = kNvapiHandle;
+      return;
+    }
     call.checkDevice(device);
     require(attribute >= Attribute::ThreadsPerBlock && attribute < Attribute::End,
             "there is no such attribute");
@@ -166,10 +176,7 @@ Result CUDAAPI cuDeviceComputeCapability(int* major, int* minor, int device) {
 Result CUDAAPI cuDeviceTotalMem_v2(size_t* bytes, int device) {
   return serve([&](Call& call) {
     call.checkDevice(device);
-    const Settings& settings = call.settings();
-    at(bytes) = call.driver.gpu
-                    ? call.driver.gpu->runtime.pool().size()
-                    : runtime::Pool::fittingSize(*settings.device, settings.options.poolBytes);
+    at(bytes) = totalMemoryOf(*call.settings().device);
   });
 }
 

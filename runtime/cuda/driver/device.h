@@ -17,4 +17,6 @@ inline constexpr int kRegistersPerMultiprocessor = 65536;
 /// 0 for what the device lacks.
 int valueOf(Attribute attribute, const vulkan::DeviceInfo& device);
 
+size_t totalMemoryOf(const vulkan::DeviceInfo& device);
+
 }  // namespace ptxvk::cuda

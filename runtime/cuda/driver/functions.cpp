@@ -3,7 +3,9 @@
 #include <cstring>
 
 #include "runtime/cuda/driver/device.h"
+#include "runtime/cuda/driver/memory.h"
 #include "runtime/cuda/driver/modules.h"
+#include "runtime/cuda/log.h"
 #include "translator/limits.h"
 
 namespace ptxvk::cuda {
@@ -44,7 +46,7 @@ int valueOf(Call& call, Function& function, KernelAttribute attribute) {
   using enum KernelAttribute;
   require(attribute >= ThreadsPerBlock && attribute < End, "there is no such attribute");
   const Manifest& manifest = function.kernel(call).manifest();
-  const runtime::Program& program = function.module->code.program();
+  const runtime::Program& program = function.module->code->program();
   switch (attribute) {
     case ThreadsPerBlock: return threadLimit(call, function);
     case SharedBytes: return sharedBytesOf(manifest);
@@ -119,7 +121,9 @@ void launch(Call& call, Function& function, const runtime::LaunchShape& shape, H
   Recorder& recorder = made ? *made : made.emplace(call.settings().capture);
   recorder.wants(function.name) ? recorder.record(call, function, shape, arguments, start)
                                 : start();
-  call.context().launchMark = call.queue().mark();
+  if (std::exchange(call.context().launchMark, call.queue().mark()) == 0)
+    logDetail("kernels are running on " + call.settings().device->name);
+  noteKernelWrites(call.gpu());
 }
 
 void launch(Call& call, const LaunchConfiguration& how, Handle handle, void** arguments,

@@ -2,10 +2,9 @@
 #include <string>
 
 #include "runtime/cuda/driver_api.h"
-#include "runtime/cuda/log.h"
 
 #ifdef _WIN32
-#include <windows.h>
+#include "runtime/windows/modules.h"
 #else
 #include <dlfcn.h>
 #endif
@@ -34,11 +33,7 @@ enum LookupStatus : int { kFound, kNoSuchSymbol };
 
 void* exported(const std::string& name) {
 #ifdef _WIN32
-  HMODULE self = nullptr;
-  GetModuleHandleExA(
-      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-      reinterpret_cast<const char*>(&kRevisions), &self);
-  return reinterpret_cast<void*>(GetProcAddress(self, name.c_str()));
+  return windows::exportOf(windows::ownModule(), name.c_str());
 #else
   static void* const kSelf = [] {
     Dl_info self{};
@@ -96,16 +91,6 @@ Result CUDAAPI cuGetProcAddress_v2(const char* name, void** function, int versio
 Result CUDAAPI cuGetProcAddress(const char* name, void** function, int version, uint64_t flags) {
   const Result result = cuGetProcAddress_v2(name, function, version, flags, nullptr);
   return result == Result::Success && *function == nullptr ? Result::NotFound : result;
-}
-
-// Only NVIDIA's own code asks for these tables, which are not documented.
-Result CUDAAPI cuGetExportTable(const void** table, const void*) {
-  if (table != nullptr) *table = nullptr;
-  logProblem(
-      "cuGetExportTable: this function is not supported. The program has a statically linked CUDA "
-      "runtime, or has loaded one of NVIDIA's own libraries. Rebuild it with 'nvcc -cudart shared' "
-      "and no RPATH to NVIDIA's libcudart, or replace its cudart DLL with ptxvk's");
-  return Result::NotSupported;
 }
 
 }  // extern "C"

@@ -4,17 +4,22 @@
 
 #include <cstring>
 
+#include "runtime/cuda/driver/device.h"
 #include "runtime/error.h"
+#include "translator/passes/windows.h"
 
 namespace ptxvk::cuda {
 namespace {
 
 using Kind = Block::Kind;
 
-constexpr bool kMapsHostMemory = kAddressSize == 64;
-constexpr const char* kCannotMap = "kernels of a 32-bit program cannot reach host memory";
+/// Whether kernels reach pinned memory by the host's own pointers.
+constexpr bool kIsUnified = kAddressSize == 64;
 enum HostFlags : unsigned { kPortable = 1, kMapped = 2, kWriteCombined = 4, kReadOnly = 8 };
 constexpr size_t kPitchAlignment = 256;
+constexpr uint32_t kPageBytes = 4096;
+/// Past this many blocks, small ones no longer get a page each.
+constexpr size_t kMostPagedBlocks = 1024;
 
 uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
@@ -23,20 +28,52 @@ uintptr_t allocate(Call& call, Kind kind, uint64_t size, unsigned flags = 0) {
   require(size != 0, "the size is 0");
   const bool isOnHost = kind != Kind::Device;
   runtime::Pool& pool = isOnHost ? gpu.runtime.pinned() : gpu.runtime.pool();
+  Blocks& blocks = isOnHost ? gpu.hostBlocks : gpu.deviceBlocks;
+  // PhysX divides its blocks up itself, and counts on their starting a page and holding zeros.
+  const bool isPaged = size >= kPageBytes || blocks.size() < kMostPagedBlocks;
+  const uint32_t alignment = isPaged ? kPageBytes : kPitchAlignment;
+  const uint32_t addressSize = isOnHost ? 64 : kAddressSize;
+  const uint64_t slack = -pool.start(addressSize) % alignment;
   std::unique_ptr<runtime::Allocation> memory;
   try {
-    memory = std::make_unique<runtime::Allocation>(pool, size);
+    memory = std::make_unique<runtime::Allocation>(pool, std::max(size, size + slack), alignment);
   } catch (const runtime::PoolError&) {
     throw Failure{Result::OutOfMemory,
                   fmt::format("{} MiB have no room for {} more bytes; raise {}", pool.size() >> 20,
                               size, isOnHost ? "PTXVK_PINNED_SIZE" : "PTXVK_POOL_SIZE")};
   }
-  const auto start = static_cast<uintptr_t>(memory->pointer(isOnHost ? 64 : kAddressSize));
+  const auto start = static_cast<uintptr_t>(memory->pointer(addressSize) + slack);
+  if (isOnHost) {
+    std::memset(std::bit_cast<void*>(start), 0, static_cast<size_t>(size));
+    gpu.runtime.translation.reachesPinned |= kIsUnified;
+  } else {
+    memory->clear();
+  }
   Block block{kind, ContextStack::get().top(), start, static_cast<size_t>(size), flags};
   block.memory = memory.get();
+  block.offset = slack;
   block.owned = std::move(memory);
-  (isOnHost ? gpu.hostBlocks : gpu.deviceBlocks).insert_or_assign(start, std::move(block));
+  blocks.insert_or_assign(start, std::move(block));
   return start;
+}
+
+/// Where kernels see the start of a block of pinned memory.
+DevicePointer deviceStartOf(const Block& pinned) {
+  return static_cast<DevicePointer>(pinned.memory->pointer(kAddressSize) + pinned.offset);
+}
+
+/// A 32-bit program's kernels pay for reaching pinned memory only once it has asked for a pointer.
+DevicePointer map(Gpu& gpu, const Block& pinned, uintptr_t address) {
+  if (kIsUnified) return address;
+  const runtime::Pool& pool = gpu.runtime.pinned();
+  require(pool.start(32) + pool.size() <= passes::kLargestPool,
+          "32-bit pointers cannot reach both pools; lower PTXVK_POOL_SIZE or PTXVK_PINNED_SIZE",
+          Result::OutOfMemory);
+  const DevicePointer start = deviceStartOf(pinned);
+  gpu.deviceBlocks.try_emplace(start, Block{Kind::Mapped, pinned.owner, start, pinned.size,
+                                            pinned.flags, pinned.memory, pinned.offset});
+  gpu.runtime.translation.reachesPinned = true;
+  return start + (address - pinned.start);
 }
 
 bool erase(Blocks& blocks, uintptr_t start, Kind kind) {
@@ -61,7 +98,8 @@ const Block& hostBlockAt(Call& call, const void* pointer) {
 }
 
 /// A null block gives null values.
-void describe(const Block* block, DevicePointer pointer, PointerAttribute attribute, void* value) {
+void describe(Call& call, const Block* block, DevicePointer pointer, PointerAttribute attribute,
+              void* value) {
   const auto put = [&](auto known) {
     if (block == nullptr) known = {};
     std::memcpy(&at(static_cast<char*>(value)), &known, sizeof(known));
@@ -69,13 +107,18 @@ void describe(const Block* block, DevicePointer pointer, PointerAttribute attrib
   const Block none{};
   const Block& found = block == nullptr ? none : *block;
   const bool isOnHost = found.kind != Kind::Device && found.kind != Kind::Variable;
-  const bool isReachable = !isOnHost || (kMapsHostMemory && found.memory != nullptr);
+  const bool isMapping = found.kind == Kind::Mapped;
   switch (attribute) {
     case kPointerContext: return put(found.owner);
     case kPointerMemoryType:
       return put(isOnHost && found.kind != Kind::Managed ? kHostMemory : kDeviceMemory);
-    case kPointerOnDevice: return put(isReachable ? pointer : 0);
-    case kPointerOnHost: return put(isOnHost ? pointer : 0);
+    case kPointerOnDevice:
+      if (!isOnHost || isMapping) return put(pointer);
+      return put(found.memory == nullptr ? 0 : map(*call.driver.gpu, found, pointer));
+    case kPointerOnHost:
+      if (!isMapping) return put(isOnHost ? pointer : 0);
+      return put(pointer + static_cast<uintptr_t>(found.memory->pointer(64) -
+                                                  found.memory->pointer(kAddressSize)));
     case kPointerIsManaged: return put(found.kind == Kind::Managed ? 1 : 0);
     case kPointerDevice: return put(0);
     case kPointerRangeStart: return put(found.start);
@@ -115,7 +158,7 @@ const Block* blockAt(const Blocks& blocks, uintptr_t address) {
 
 const Block* reachableBlockAt(const Gpu& gpu, DevicePointer pointer) {
   if (const Block* block = blockAt(gpu.deviceBlocks, pointer)) return block;
-  const Block* block = kMapsHostMemory ? blockAt(gpu.hostBlocks, pointer) : nullptr;
+  const Block* block = kIsUnified ? blockAt(gpu.hostBlocks, pointer) : nullptr;
   return block != nullptr && block->memory != nullptr ? block : nullptr;
 }
 
@@ -125,13 +168,25 @@ vulkan::Region regionIn(const Block& block, uintptr_t address, uint64_t size) {
   return block.memory->region() + block.offset + offset;
 }
 
+void noteKernelWrites(Gpu& gpu) {
+  if (!gpu.runtime.translation.reachesPinned) return;
+  const runtime::Pool& pinned = gpu.runtime.pinned();
+  const uint64_t mark = gpu.runtime.queue().mark();
+  if (kIsUnified) return gpu.hostWrites.add({0, pinned.size()}, mark);
+  // Mappings lie above all other blocks.
+  const auto first = gpu.deviceBlocks.lower_bound(static_cast<uintptr_t>(pinned.start(32)));
+  if (first == gpu.deviceBlocks.end()) return;
+  const Block& last = gpu.deviceBlocks.rbegin()->second;
+  gpu.hostWrites.add({first->first - pinned.start(32), last.start + last.size - first->first}, mark);
+}
+
 extern "C" {
 
 Result CUDAAPI cuMemGetInfo_v2(size_t* unused, size_t* total) {
   return serve([&](Call& call) {
     const runtime::Pool& pool = call.runtime().pool();
     if (unused != nullptr) *unused = pool.unusedBytes();
-    if (total != nullptr) *total = pool.size();
+    if (total != nullptr) *total = totalMemoryOf(*call.settings().device);
   });
 }
 
@@ -166,7 +221,7 @@ Result CUDAAPI cuMemAllocPitch_v2(DevicePointer* pointer, size_t* pitch, size_t 
 Result CUDAAPI cuMemAllocManaged(DevicePointer* pointer, size_t bytes, unsigned flags) {
   return serve([&](Call& call) {
     DevicePointer& start = at(pointer);
-    require(kMapsHostMemory, kCannotMap, Result::NotSupported);
+    require(kIsUnified, "a 32-bit program has no managed memory", Result::NotSupported);
     require(flags == 1 || flags == 2, "the memory must be attached globally or to the host");
     start = allocate(call, Kind::Managed, bytes);
   });
@@ -211,8 +266,13 @@ Result CUDAAPI cuMemAllocHost_v2(void** pointer, size_t bytes) {
 Result CUDAAPI cuMemFreeHost(void* pointer) {
   return serve([&](Call& call) {
     call.waitForAll();
-    require(pointer == nullptr || erase(call.gpu().hostBlocks, addressOf(pointer), Kind::Pinned),
+    if (pointer == nullptr) return;
+    Gpu& gpu = call.gpu();
+    const Block& block = hostBlockAt(call, pointer);
+    require(block.kind == Kind::Pinned && block.start == addressOf(pointer),
             "that is not the start of pinned memory");
+    erase(gpu.deviceBlocks, deviceStartOf(block), Kind::Mapped);
+    gpu.hostBlocks.erase(addressOf(pointer));
   });
 }
 
@@ -220,10 +280,10 @@ Result CUDAAPI cuMemHostGetDevicePointer_v2(DevicePointer* onDevice, void* point
                                             unsigned flags) {
   return serve([&](Call& call) {
     require(flags == 0, "the flags must be 0");
-    require(hostBlockAt(call, pointer).memory != nullptr,
+    const Block& block = hostBlockAt(call, pointer);
+    require(block.memory != nullptr,
             "kernels cannot reach registered memory; allocate it pinned", Result::NotSupported);
-    require(kMapsHostMemory, kCannotMap, Result::NotSupported);
-    at(onDevice) = addressOf(pointer);
+    at(onDevice) = map(call.gpu(), block, addressOf(pointer));
   });
 }
 
@@ -276,7 +336,7 @@ Result CUDAAPI cuPointerGetAttribute(void* value, PointerAttribute attribute,
   return serve([&](Call& call) {
     const Block* block = anyBlockAt(call, pointer);
     require(block != nullptr, "no allocation holds that address");
-    describe(block, pointer, attribute, value);
+    describe(call, block, pointer, attribute, value);
   });
 }
 
@@ -285,7 +345,7 @@ Result CUDAAPI cuPointerGetAttributes(unsigned count, const PointerAttribute* at
   return serve([&](Call& call) {
     const Block* block = anyBlockAt(call, pointer);
     require(attributes != nullptr && values != nullptr, "a pointer is null");
-    for (unsigned i = 0; i < count; ++i) describe(block, pointer, attributes[i], values[i]);
+    for (unsigned i = 0; i < count; ++i) describe(call, block, pointer, attributes[i], values[i]);
   });
 }
 

@@ -13,4 +13,7 @@ const Block* reachableBlockAt(const Gpu& gpu, DevicePointer pointer);
 /// Where some bytes of a block are. Throws if they run past its end.
 vulkan::Region regionIn(const Block& block, uintptr_t address, uint64_t size);
 
+/// Notes that the latest launch may write to all the host memory that kernels can reach.
+void noteKernelWrites(Gpu& gpu);
+
 }  // namespace ptxvk::cuda

@@ -37,21 +37,43 @@ struct JitOptions {
   }
 };
 
-Handle load(Call& call, std::string_view image, std::string name = "") {
-  runtime::Context& context = call.runtime();
-  std::string text = ptxIn(image);
-  if (name.empty()) name = fmt::format("module-{:.8}.ptx", runtime::digestOf({text}));
-  const bool isManaged = kAddressSize == 64 && text.find("(.managed)") != std::string::npos;
-  std::unique_ptr<Module> module;
+/// An unloaded module of the same text still has its kernels and their pipelines.
+std::unique_ptr<runtime::Module> codeFor(Gpu& gpu, SourceFile source) {
+  auto& unloaded = gpu.unloadedModules;
+  const auto same = std::ranges::find_if(unloaded, [&](const auto& module) {
+    const SourceFile& known = module->program().source();
+    return known.name == source.name && known.text == source.text;
+  });
+  if (same != unloaded.end()) {
+    std::unique_ptr<runtime::Module> code = std::move(*same);
+    unloaded.erase(same);
+    return code;
+  }
   try {
-    module = std::make_unique<Module>(context, runtime::Program({name, std::move(text)}));
+    return std::make_unique<runtime::Module>(gpu.runtime, runtime::Program(std::move(source)));
   } catch (const runtime::InputError& error) {
     throw Failure{Result::InvalidPtx, error.what()};
   }
+}
+
+void keepUnloaded(Gpu& gpu, std::unique_ptr<runtime::Module> code) {
+  // A PhysX core has up to 19, and a game may load APEX's beside them.
+  constexpr size_t kMostModules = 64;
+  code->resetVariables();
+  gpu.unloadedModules.push_back(std::move(code));
+  if (gpu.unloadedModules.size() > kMostModules) gpu.unloadedModules.pop_front();
+}
+
+Handle load(Call& call, std::string_view image, std::string name = "") {
+  Gpu& gpu = call.gpu();
+  std::string text = ptxIn(image);
+  if (name.empty()) name = fmt::format("module-{:.8}.ptx", runtime::digestOf({text}));
+  const bool isManaged = kAddressSize == 64 && text.find("(.managed)") != std::string::npos;
+  auto module = std::make_unique<Module>(codeFor(gpu, {name, std::move(text)}));
   if (isManaged) {
-    module->code.pinVariables();
+    module->code->pinVariables();
     // The host may read them at once.
-    module->code.variables();
+    module->code->variables();
   }
   const Handle handle = call.add(std::move(module));
   if (isManaged) call.waitForAll();
@@ -60,11 +82,11 @@ Handle load(Call& call, std::string_view image, std::string name = "") {
 
 /// Gives each variable a block, and returns the address of the module's memory.
 DevicePointer addBlocks(Gpu& gpu, Module& module) {
-  const runtime::Allocation& memory = module.code.variables();
+  const runtime::Allocation& memory = module.code->variables();
   const auto base = static_cast<DevicePointer>(memory.pointer(kAddressSize));
   if (std::exchange(module.hasBlocks, true)) return base;
   const bool isManaged = !memory.region().buffer.mapped().empty();
-  for (const ir::Variable& variable : module.code.program().module().variables) {
+  for (const ir::Variable& variable : module.code->program().module().variables) {
     if (!variable.isInModuleBlock() || variable.size() == 0) continue;
     const auto start = static_cast<DevicePointer>(base + variable.offset);
     (isManaged ? gpu.hostBlocks : gpu.deviceBlocks)
@@ -90,9 +112,9 @@ runtime::Kernel& Function::kernel(Call& call) {
   // The device should not stand idle meanwhile.
   call.queue().flush();
   try {
-    runtime::Kernel& made = module->code.kernel(name);
-    if (fitsProcess(module->code, made.manifest())) {
-      logDetail(fmt::format("loaded '{}' from {}", name, module->code.program().source().name));
+    runtime::Kernel& made = module->code->kernel(name);
+    if (fitsProcess(*module->code, made.manifest())) {
+      logDetail(fmt::format("loaded '{}' from {}", name, module->code->program().source().name));
       return *(translated = &made);
     }
     refusal = {Result::InvalidPtx, fmt::format("'{}' has {}-bit pointers, and this process {}-bit",
@@ -150,22 +172,24 @@ Result CUDAAPI cuModuleUnload(Handle module) {
     Gpu& gpu = *call.driver.gpu;
     for (const auto& entry : unloaded.parts) gpu.objects.erase(entry.second);
     if (unloaded.hasBlocks) {
-      const auto isItsOwn = [memory = &unloaded.code.variables()](const auto& entry) {
+      const auto isItsOwn = [memory = &unloaded.code->variables()](const auto& entry) {
         return entry.second.memory == memory;
       };
       std::erase_if(gpu.deviceBlocks, isItsOwn);
       std::erase_if(gpu.hostBlocks, isItsOwn);
     }
     // Pinned variables must not be handed out again while kernels still use them.
-    const auto node = gpu.objects.extract(module);
+    std::unique_ptr<runtime::Module> code = std::move(unloaded.code);
+    gpu.objects.erase(module);
     call.waitFor(gpu.runtime.queue().mark());
+    keepUnloaded(gpu, std::move(code));
   });
 }
 
 Result CUDAAPI cuModuleGetFunction(Handle* function, Handle module, const char* name) {
   return serve([&](Call& call) {
     auto& loaded = call.find<Module>(module);
-    if (!loaded.code.program().hasKernel(&at(name)))
+    if (!loaded.code->program().hasKernel(&at(name)))
       throw Failure{Result::NotFound, fmt::format("the module has no kernel '{}'", name)};
     at(function) = loaded.partNamed<Function>(call, name);
   });
@@ -175,7 +199,7 @@ Result CUDAAPI cuModuleGetGlobal_v2(DevicePointer* pointer, size_t* bytes, Handl
                                     const char* name) {
   return serve([&](Call& call) {
     auto& loaded = call.find<Module>(module);
-    const ir::Variable* variable = loaded.code.findVariable(&at(name));
+    const ir::Variable* variable = loaded.code->findVariable(&at(name));
     if (variable == nullptr || ir::isOpaque(variable->type))
       throw Failure{Result::NotFound, fmt::format("the module has no variable '{}'", name)};
     const DevicePointer base = addBlocks(call.gpu(), loaded);

@@ -45,7 +45,7 @@ struct SurfaceReference : Part {
 };
 
 struct Module : Object {
-  Module(runtime::Context& context, runtime::Program program) : code(context, std::move(program)) {}
+  explicit Module(std::unique_ptr<runtime::Module> loaded) : code(std::move(loaded)) {}
 
   /// The handle of a part, which is made when first asked for.
   template <typename T>
@@ -59,7 +59,7 @@ struct Module : Object {
     return parts[name] = handle;
   }
 
-  runtime::Module code;
+  std::unique_ptr<runtime::Module> code;
   std::map<std::string, Handle, std::less<>> parts;
   std::set<Handle> changedTextures;
   /// Its variables have blocks, so that they can be copied to and from.

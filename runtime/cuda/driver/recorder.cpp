@@ -29,10 +29,11 @@ std::string imageName(uint64_t handle) { return fmt::format("image{}", handle); 
 /// The device's state before a launch, and then what the launch changed.
 class Snapshot {
  public:
-  Snapshot(Gpu& gpu, runtime::Module& module, const Manifest& manifest)
-      : gpu_(gpu), module_(module) {
+  /// `launch` has only its name and its launch.
+  Snapshot(Gpu& gpu, runtime::Module& module, const Manifest& manifest, suite::Case launch)
+      : gpu_(gpu), module_(module), case_(std::move(launch)) {
     for (const auto& entry : gpu.deviceBlocks) addBlock(entry.second);
-    // A 32-bit kernel cannot reach the host's memory.
+    // What a 32-bit kernel reaches of the host's memory is among those.
     for (const auto& entry : gpu.hostBlocks) {
       if (kAddressSize == 64 && entry.second.memory != nullptr) addBlock(entry.second);
     }
@@ -49,14 +50,22 @@ class Snapshot {
     }
   }
 
+  /// Every buffer is a result, and none has a reference yet.
+  const suite::Case& unfinished() {
+    for (const auto& entry : case_.buffers) case_.expectations.push_back({.name = entry.first});
+    return case_;
+  }
+
   suite::Case finish() && {
+    case_.expectations.clear();
     for (const Block* block : blocks_) {
       suite::Buffer& buffer = case_.buffers.at(nameOf(*block));
       Bytes after = read(*block);
       const bool isChanged = after != buffer.contents.first;
       buffer.type = suite::guessType(after);
       // A variable's block is only its twin for pointers, and the variable itself is checked below.
-      if (isChanged && block->owned != nullptr) expect({.name = nameOf(*block)}, std::move(after));
+      if (isChanged && (block->owned != nullptr || block->kind == Block::Kind::Mapped))
+        expect({.name = nameOf(*block)}, std::move(after));
     }
     for (const runtime::Image* image : images_) {
       const std::string name = imageName(image->handle());
@@ -91,7 +100,9 @@ class Snapshot {
 
   void addBlock(const Block& block) {
     blocks_.push_back(&block);
-    case_.buffers[nameOf(block)] = {ir::Type::U8, contentsOf(read(block)), block.start};
+    Bytes bytes = read(block);
+    const ir::Type type = suite::guessType(bytes);
+    case_.buffers[nameOf(block)] = {type, contentsOf(std::move(bytes)), block.start};
   }
 
   void addImageOrTexture(const Object& object) {
@@ -151,23 +162,27 @@ void Recorder::record(Call& call, Function& function, const runtime::LaunchShape
   // The reads below keep the lock, so no host function may be waiting for it.
   while (call.queue().progress() != call.queue().mark()) call.waitForAll();
   const Manifest& manifest = function.kernel(call).manifest();
-  Snapshot snapshot(call.gpu(), function.module->code, manifest);
-  launch();
-  suite::Case saved = std::move(snapshot).finish();
-  saved.name = suite::caseNameFor(number, function.name);
+  suite::Case saved{suite::caseNameFor(number, function.name)};
   suite::Launch& step = saved.launches.emplace_back(suite::Launch{function.name, shape});
   for (const Manifest::Field& parameter : manifest.parameters) {
     const std::span<const uint8_t> bytes = arguments.subspan(static_cast<size_t>(parameter.offset),
                                                              static_cast<size_t>(parameter.size));
     step.arguments.push_back({.bytes = {bytes.begin(), bytes.end()}});
   }
-  try {
-    (capture_ ? *capture_ : capture_.emplace(settings_.folder))
-        .add(saved, function.module->code.program().source().text);
-  } catch (const runtime::InputError& error) {
-    logProblem(fmt::format("the capture stops at launch {}: {}", number, error.what()));
-    settings_.folder.clear();
-  }
+  const auto write = [&](auto stage, const suite::Case& testCase) {
+    if (settings_.folder.empty()) return;
+    try {
+      suite::Capture& capture = capture_ ? *capture_ : capture_.emplace(settings_.folder);
+      (capture.*stage)(testCase, function.module->code->program().source().text);
+    } catch (const runtime::InputError& error) {
+      logProblem(fmt::format("the capture stops at launch {}: {}", number, error.what()));
+      settings_.folder.clear();
+    }
+  };
+  Snapshot snapshot(call.gpu(), *function.module->code, manifest, std::move(saved));
+  write(&suite::Capture::begin, snapshot.unfinished());
+  launch();
+  write(&suite::Capture::add, std::move(snapshot).finish());
 }
 
 }  // namespace ptxvk::cuda

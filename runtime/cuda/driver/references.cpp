@@ -9,14 +9,16 @@ namespace {
 template <typename T>
 Handle referenceNamed(Call& call, Handle module, const char* name, ir::Type type) {
   auto& loaded = call.find<Module>(module);
-  const ir::Variable* variable = loaded.code.findVariable(&at(name));
+  // nvcc of CUDA 6 registers a reference under its name in C++.
+  if (std::string_view(&at(name)).starts_with("::")) name += 2;
+  const ir::Variable* variable = loaded.code->findVariable(name);
   require(variable != nullptr && variable->type == type, "the module has no such reference",
           Result::NotFound);
   return loaded.partNamed<T>(call, name);
 }
 
 void store(const Part& reference, uint64_t handle) {
-  reference.module->code.writeVariable(reference.name, runtime::bytesOf<uint64_t>({&handle, 1}));
+  reference.module->code->writeVariable(reference.name, runtime::bytesOf<uint64_t>({&handle, 1}));
 }
 
 TextureReference& change(Call& call, Handle handle) {

@@ -13,14 +13,6 @@
 namespace ptxvk::cuda {
 namespace {
 
-MathMode mathMode() {
-  const std::string name = runtime::inEnvironment("PTXVK_MATH");
-  if (name.empty()) return MathMode::Standard;
-  if (const std::optional<MathMode> mode = mathModeNamed(name)) return *mode;
-  throw runtime::InputError(
-      fmt::format("PTXVK_MATH is '{}', and must be exact, standard or fast", name));
-}
-
 uint64_t poolSize(const char* variable, uint64_t defaultMiB) {
   const uint64_t bytes = runtime::sizeInEnvironment(variable).value_or(defaultMiB << 20);
   if (bytes < (1 << 20) || bytes > passes::kLargestPool) {
@@ -34,7 +26,7 @@ uint64_t poolSize(const char* variable, uint64_t defaultMiB) {
 
 Settings readSettings() {
   runtime::Options options{.device = runtime::inEnvironment("PTXVK_DEVICE"),
-                           .translation = {.math = mathMode()}};
+                           .translation = {.math = runtime::mathModeInEnvironment()}};
   // A bad setting of the cache is reported with the others.
   runtime::Cache::standard();
   const std::vector<vulkan::DeviceInfo>& devices = vulkan::Instance::get().devices();

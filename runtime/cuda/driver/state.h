@@ -2,15 +2,18 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 
 #include "runtime/context.h"
 #include "runtime/cuda/driver/host_functions.h"
+#include "runtime/cuda/driver/host_writes.h"
 #include "runtime/cuda/driver/recorder.h"
 #include "runtime/cuda/driver/settings.h"
 #include "runtime/cuda/driver_api.h"
+#include "runtime/module.h"
 
 namespace ptxvk::cuda {
 
@@ -35,6 +38,13 @@ struct Stream : Object {
   uint64_t mark = 0;
 };
 
+/// What one of NVIDIA's runtimes keeps in a context.
+struct ContextValue {
+  void* value;
+  /// Called when the context goes. May be null.
+  void(CUDAAPI* destroy)(Handle context, void* key, void* value);
+};
+
 /// Contexts share the device, its memory and its queue. One is an owner of objects, and of a fault.
 struct Context {
   /// Unlike the primary context's handle, never used again.
@@ -50,11 +60,13 @@ struct Context {
   /// Hints, which a program may read back.
   int cachePreference = 0;
   int sharedBanks = 1;
+  std::map<void*, ContextValue> values;
 };
 
 /// Memory that a program has a pointer to.
 struct Block {
-  enum class Kind : uint8_t { Device, Variable, Pinned, Managed, Registered };
+  /// `Mapped` is pinned memory again, under the pointer by which 32-bit kernels reach it.
+  enum class Kind : uint8_t { Device, Variable, Mapped, Pinned, Managed, Registered };
 
   Kind kind;
   Handle owner;
@@ -64,7 +76,7 @@ struct Block {
   /// Null for memory that is only registered.
   const runtime::Allocation* memory = nullptr;
   uint64_t offset = 0;
-  /// Null for a variable, which is part of its module's memory.
+  /// Null for a variable or a mapping, whose memory has another owner.
   std::unique_ptr<runtime::Allocation> owned{};
 };
 
@@ -78,10 +90,15 @@ struct Gpu {
   runtime::Context runtime;
   Blocks deviceBlocks;
   Blocks hostBlocks;
+  /// Oldest first. PhysX loads the same modules again at each change of scene.
+  std::deque<std::unique_ptr<runtime::Module>> unloadedModules;
   std::map<Handle, std::unique_ptr<Object>> objects;
   /// Texture and surface objects, by the values that kernels know them by.
   std::multimap<uint64_t, std::unique_ptr<Object>> imageObjects;
   std::optional<HostFunctions> hostFunctions;
+  /// The queue's mark after the latest of them.
+  uint64_t hostFunctionMark = 0;
+  HostWrites hostWrites;
   /// Kernels up to this mark are known not to have faulted.
   uint64_t checkedMark = 0;
 };
@@ -105,6 +122,8 @@ struct Driver {
   /// From the first launch on.
   std::optional<Recorder> recorder;
   std::map<Handle, Context> contexts;
+  /// Words that NVIDIA's runtimes leave with the driver, to fetch them again later.
+  std::map<Handle, uintptr_t> records;
   std::unique_ptr<Gpu> gpu;
   /// The calls that have let go of the mutex to wait. `gpu` stays while there are any.
   unsigned waiterCount = 0;

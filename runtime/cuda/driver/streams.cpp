@@ -28,6 +28,7 @@ void addHostFunction(Call& call, Handle stream, std::function<void()> function) 
   Gpu& gpu = call.gpu();
   if (!gpu.hostFunctions) gpu.hostFunctions.emplace(gpu.runtime.queue());
   gpu.hostFunctions->add(std::move(function));
+  gpu.hostFunctionMark = gpu.runtime.queue().mark();
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace {
 
 /// A long read goes through this much mapped memory at a time, since a heap of it may be small.
 constexpr uint64_t kReadBytes = 8 << 20;
+/// An upload from pinned memory up to this size is read at the call.
+constexpr uint64_t kStagedBytes = 4 << 20;
 
 struct Size {
   uint64_t rowBytes, height, depth;
@@ -181,6 +183,25 @@ void copyToDevice(vulkan::Queue& queue, const End& to, const End& from, const Si
   queue.keepAlive(rows);
 }
 
+void noteWrite(Call& call, const End& to, const Size& size) {
+  if (to.isPinned()) call.gpu().hostWrites.add({to.offset, to.span(size)}, call.queue().mark());
+}
+
+bool awaitsHostFunction(Call& call) {
+  const uint64_t mark = call.gpu().hostFunctionMark;
+  return mark != 0 && call.queue().progress() < mark;
+}
+
+/// PhysX writes to its staging memory again soon after an asynchronous upload, and counts on the
+/// GPU being quicker. So the source is read at once, unless earlier work may still change it.
+void readAtTheCall(Call& call, End& from, const Size& size) {
+  if (!from.isPinned() || size.bytes() > kStagedBytes || awaitsHostFunction(call)) return;
+  HostWrites& writes = call.gpu().hostWrites;
+  writes.advanceTo(call.queue().progress());
+  if (writes.mayChange({from.offset, from.span(size)})) return;
+  from = {from.buffer->mapped().data() + from.offset, nullptr, 0, from.pitch, from.slicePitch};
+}
+
 }  // namespace
 
 void transfer(Call& call, const Copy3D& copy, Ordering ordering) {
@@ -188,9 +209,16 @@ void transfer(Call& call, const Copy3D& copy, Ordering ordering) {
   const Size size{copy.widthBytes, copy.height, copy.depth};
   if (size.rowBytes == 0 || size.height == 0 || size.depth == 0) return;
   const End to = endOf(call, copy.to, size);
-  const End from = endOf(call, copy.from, size);
+  End from = endOf(call, copy.from, size);
+  if (from.host != nullptr && to.host == nullptr && awaitsHostFunction(call)) {
+    // The function may write the source. After a wait, the ends must be looked up again.
+    call.waitFor(call.gpu().hostFunctionMark);
+    return transfer(call, copy, ordering);
+  }
   if (to.host == nullptr) {
+    if (!to.isPinned()) readAtTheCall(call, from, size);
     copyToDevice(call.queue(), to, from, size);
+    noteWrite(call, to, size);
     if (!ordering && (to.isPinned() || from.isPinned())) call.waitForAll();
   } else if (from.host != nullptr) {
     call.waitForAll();
@@ -218,6 +246,7 @@ void fill(Call& call, const Fill& rows, Ordering ordering) {
   forEachRun(to, to, size, [&](uint64_t offset, uint64_t, uint64_t bytes) {
     queue.fill({*to.buffer, offset}, bytes, word);
   });
+  noteWrite(call, to, size);
   if (!ordering && to.isPinned()) call.waitForAll();
 }
 

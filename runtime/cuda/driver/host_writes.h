@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+
+namespace ptxvk::cuda {
+
+/// The parts of the pinned pool that queued work may yet write to.
+class HostWrites {
+ public:
+  struct Range {
+    uint64_t offset, size;
+
+    bool operator==(const Range&) const = default;
+  };
+
+  /// The work has finished once the queue has passed `mark`. Marks must not decrease.
+  void add(Range range, uint64_t mark) {
+    if (!writes_.empty() && writes_.back().range == range) writes_.pop_back();
+    writes_.push_back({range, mark});
+    // A program that never waits must not make the list grow, or each search of it slower.
+    if (writes_.size() > kMostRanges) writes_ = {{{0, UINT64_MAX}, mark}};
+  }
+
+  /// Forgets the work that the queue has passed.
+  void advanceTo(uint64_t progress) {
+    while (!writes_.empty() && writes_.front().mark <= progress) writes_.pop_front();
+  }
+
+  [[nodiscard]] bool mayChange(Range range) const {
+    return std::ranges::any_of(writes_, [&](const Write& write) {
+      return write.range.offset < range.offset + range.size &&
+             range.offset < write.range.offset + write.range.size;
+    });
+  }
+
+ private:
+  static constexpr size_t kMostRanges = 256;
+
+  struct Write {
+    Range range;
+    uint64_t mark;
+  };
+
+  std::deque<Write> writes_;
+};
+
+}  // namespace ptxvk::cuda
