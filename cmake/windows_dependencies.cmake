@@ -17,6 +17,7 @@ ptxvk_add_dependency(ptxvk_fmt fmtlib/include fmtlib/src/format.cc)
 add_library(fmt::fmt ALIAS ptxvk_fmt)
 ptxvk_add_dependency(ptxvk_lz4 lz4/lib lz4/lib/lz4.c)
 ptxvk_add_dependency(ptxvk_zstd libzstd/lib libzstd/lib/common/*.c libzstd/lib/decompress/*.c)
+target_compile_definitions(ptxvk_zstd PRIVATE ZSTD_DISABLE_ASM)
 # Only a test compresses, so it is not worth optimising.
 ptxvk_add_dependency(ptxvk_zstd_compress libzstd/lib libzstd/lib/compress/*.c)
 target_compile_options(ptxvk_zstd_compress PRIVATE -O0)

@@ -11,6 +11,8 @@ add_executable(ptxvk-tests
   execution/oversize_test.cpp
   execution/threads_test.cpp
   execution/widened_test.cpp
+  games/doctor_test.cpp
+  games/install_test.cpp
   offline/files_test.cpp
   offline/fixed_bindings_test.cpp
   runtime/cache_test.cpp
@@ -18,6 +20,7 @@ add_executable(ptxvk-tests
   support/command.cpp
   support/device.cpp
   support/fat_binary.cpp
+  support/pe_image.cpp
   support/text.cpp
   tools/bench_test.cpp
   tools/command_test.cpp
@@ -72,6 +75,13 @@ if(TARGET ptxvk-figures)
 endif()
 
 add_validated_test(Package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh" "${PROJECT_BINARY_DIR}")
+
+# Only `tools/dev windows` runs these, since it builds their clients and sets Wine up.
+foreach(bits 32 64)
+  add_test(NAME Windows.${bits} CONFIGURATIONS Windows
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/windows/run.sh" "${PROJECT_BINARY_DIR}" ${bits})
+  set_tests_properties(Windows.${bits} PROPERTIES TIMEOUT 900)
+endforeach()
 
 add_subdirectory(api)
 add_subdirectory(cuda)

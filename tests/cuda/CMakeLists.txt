@@ -22,6 +22,7 @@ set_tests_properties(Runtime9 PROPERTIES FAIL_REGULAR_EXPRESSION "Vulkan validat
 add_executable(ptxvk-cuda-tests
   ../support/fat_binary.cpp
   driver_test.cpp
+  legacy_test.cpp
   memory_test.cpp
   runtime_test.cpp
   streams_test.cpp)

@@ -36,6 +36,7 @@ class Capture : public Command {
 
 TEST_F(Capture, ReplaysPointersInBuffersOnEachDevice) {
   ASSERT_EQ(capture(), 0) << out << err;
+  EXPECT_FALSE(exists("saved/unfinished.json"));
   for (const std::string flags : {"", "--device reference", "--against reference"}) {
     EXPECT_EQ(ptxvk("compare saved/suite.json " + flags), 0) << out << err;
     EXPECT_THAT(out, HasSubstr("3 passed"));
@@ -58,6 +59,15 @@ TEST_F(Capture, OpensUpToItsLastWholeLaunch) {
   EXPECT_EQ(ptxvk("compare saved/suite.json"), 0) << err;
   EXPECT_THAT(out, HasSubstr("1 passed"));
   EXPECT_THAT(err, HasSubstr("cut short"));
+}
+
+TEST_F(Capture, KeepsALaunchThatNeverEnded) {
+  write("add.ptx", Snippet{"ld.param.u64 %a0, [output]; again: ld.volatile.global.u32 %r0, [%a0];"
+                           "setp.ne.u32 %p0, %r0, 0; @%p0 bra again;", "", 64}.text());
+  writeSuite(addCase("endless", R"("values": [0])"));
+  EXPECT_EQ(ptxvk("exec --capture saved -- '" PTXVK_COMMAND "' compare suite.json --device cuda --timeout 5"), 1);
+  EXPECT_EQ(ptxvk("compare saved/unfinished.json --against reference --timeout 1"), 1) << err;
+  EXPECT_THAT(out, HasSubstr("000001-k"));
 }
 
 TEST_F(Capture, RefusesABadRangeAndAUsedFolder) {

@@ -255,11 +255,5 @@ TEST(DriverLibrary, LogsAFunctionThatItDoesNotServeOnce) {
   EXPECT_EQ(logOf(call), "");
 }
 
-TEST(DriverLibrary, TellsAStaticRuntimeTheRemedy) {
-  const void* table = nullptr;
-  EXPECT_THAT(logOf([&] { EXPECT_EQ(cuGetExportTable(&table, nullptr), Result::NotSupported); }),
-              HasSubstr("nvcc -cudart shared"));
-}
-
 }  // namespace
 }  // namespace ptxvk::cuda

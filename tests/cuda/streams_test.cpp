@@ -87,6 +87,18 @@ TEST_F(Driver, RunsCopiesKernelsAndHostFunctionsInTheirOrder) {
   EXPECT_EQ(*word, 9123);
 }
 
+TEST_F(Driver, CopiesUnpinnedMemoryAfterTheHostFunctionThatWritesIt) {
+  const DevicePointer value = upload(Ints{0});
+  int word = 0;
+  const HostFunction writeLate = [](void* data) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    *static_cast<int*>(data) = 5;
+  };
+  EXPECT_OK(cuLaunchHostFunc({}, writeLate, &word));
+  EXPECT_OK(cuMemcpyHtoD_v2(value, &word, sizeof(word)));
+  EXPECT_EQ(download(value, 1), Ints{5});
+}
+
 TEST_F(Driver, ServesOtherThreadsWhileOneWaits) {
   const DevicePointer value = upload(Ints{1});
   Hold hold({});
