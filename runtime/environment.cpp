@@ -36,8 +36,7 @@ MathMode mathModeInEnvironment() {
   const std::string name = inEnvironment("PTXVK_MATH");
   if (name.empty()) return MathMode::Standard;
   if (const std::optional<MathMode> mode = mathModeNamed(name)) return *mode;
-  throw InputError(
-      fmt::format("PTXVK_MATH is '{}', and must be exact, standard or fast", name));
+  throw InputError(fmt::format("PTXVK_MATH is '{}', and must be exact, standard or fast", name));
 }
 
 }  // namespace ptxvk::runtime

@@ -59,7 +59,8 @@ class PoolReader {
       const uint64_t first =
           std::min(pointer - pinned_->start(message.addressSize), pinned_->size());
       const uint8_t* bytes = pinned_->buffer().mapped().data();
-      entry->second.assign(bytes + first, bytes + std::min(first + kLongestString, pinned_->size()));
+      entry->second.assign(bytes + first,
+                           bytes + std::min(first + kLongestString, pinned_->size()));
     }
     return entry->second;
   }

@@ -131,8 +131,9 @@ Json Capture::describe(const Case& testCase, std::string_view module) {
 }
 
 void Capture::begin(const Case& testCase, std::string_view module) {
-  writeFile(folder_ / kUnfinished,
-            Json{{"format", 1}, {"cases", Json::array({describe(testCase, module)})}}.dump() + '\n');
+  writeFile(
+      folder_ / kUnfinished,
+      Json{{"format", 1}, {"cases", Json::array({describe(testCase, module)})}}.dump() + '\n');
 }
 
 void Capture::add(const Case& testCase, std::string_view module) {

@@ -50,7 +50,8 @@ bool attachLoader(const PROCESS_INFORMATION& process) {
   const fs::path folder = pathOf(ownModule()).parent_path();
   const bool isAlike = isEmulated(process.hProcess) == isEmulated(GetCurrentProcess());
   const Architecture& other = kOwnArchitecture.bits == 64 ? kX86 : kX64;
-  const fs::path file = isAlike ? folder / kLoader : folder.parent_path() / other.folder / kLauncher;
+  const fs::path file =
+      isAlike ? folder / kLoader : folder.parent_path() / other.folder / kLauncher;
   std::error_code ignored;
   if (!fs::exists(file, ignored)) {
     cuda::logProblem("cannot load ptxvk into a program, because " + file.string() + " is missing");

@@ -70,7 +70,8 @@ extern "C" int wmain(int count, wchar_t** arguments) {
   const std::wstring_view first = count > 1 ? arguments[1] : L"";
   if (count == 4 && first == kAttachOption) return attachAsHelper(arguments[2], arguments[3]);
   if (!first.empty() && !first.starts_with(L'-')) return launch(first);
-  std::puts("usage: ptxvk-launch PROGRAM [ARGUMENT...]\n\n"
-            "Starts a game, and the programs that it starts, with its PhysX on ptxvk.");
+  std::puts(
+      "usage: ptxvk-launch PROGRAM [ARGUMENT...]\n\n"
+      "Starts a game, and the programs that it starts, with its PhysX on ptxvk.");
   return first == L"--help" ? 0 : kUnusable;
 }

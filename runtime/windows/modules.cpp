@@ -27,13 +27,16 @@ std::filesystem::path pathOf(HMODULE module) {
   return path;
 }
 
-std::string nameOf(HMODULE module) { return runtime::lowerCase(pathOf(module).filename().string()); }
+std::string nameOf(HMODULE module) {
+  return runtime::lowerCase(pathOf(module).filename().string());
+}
 
 HMODULE loadSystemLibrary(std::string_view name) {
   std::wstring folder(MAX_PATH, L'\0');
   folder.resize(GetSystemDirectoryW(folder.data(), MAX_PATH));
   // The loader leaves paths of this form alone.
-  return LoadLibraryW((std::filesystem::path(LR"(\\?\)" + folder) += '\\' + std::string(name)).c_str());
+  return LoadLibraryW(
+      (std::filesystem::path(LR"(\\?\)" + folder) += '\\' + std::string(name)).c_str());
 }
 
 HMODULE loadReplacedLibrary() {

@@ -27,7 +27,8 @@ HMODULE loadReplacedLibrary();
 
 template <typename Function = void>
 Function* exportOf(HMODULE module, const char* name) {
-  void* address = module == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(module, name));
+  void* address =
+      module == nullptr ? nullptr : reinterpret_cast<void*>(GetProcAddress(module, name));
   return reinterpret_cast<Function*>(address);
 }
 

@@ -90,6 +90,12 @@ Status listComputeGpus(uint32_t* topology) {
   return kOk;
 }
 
+/// PhysXDevice 18 tests whether this exists with an `IndirectTopology` whose pointer is garbage.
+Status listComputeGpusInline(uint32_t* topology) {
+  const bool isIndirect = topology != nullptr && *topology == versionWord<IndirectTopology>(2);
+  return isIndirect ? kIncompatibleVersion : listComputeGpus(topology);
+}
+
 Status getGpuFromId(uint32_t id, uintptr_t* handle) {
   if (id != kGpu || handle == nullptr) return kInvalidArgument;
   *handle = kGpu;
@@ -110,7 +116,7 @@ void* ownFunction(uint32_t id) {
       return address(succeed);
     case 0xF951A4D1: return address(getDisplayDriverVersion);
     case 0x2926AAAD: return address(getDriverAndBranchVersion);
-    case 0x5786CC6E:
+    case 0x5786CC6E: return address(listComputeGpusInline);
     case 0x36E39E6B: return address(listComputeGpus);
     case 0x5380AD1A: return address(getGpuFromId);
     case 0x6533EA3E: return address(getIdFromGpu);

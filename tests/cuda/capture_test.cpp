@@ -63,9 +63,13 @@ TEST_F(Capture, OpensUpToItsLastWholeLaunch) {
 
 TEST_F(Capture, KeepsALaunchThatNeverEnded) {
   write("add.ptx", Snippet{"ld.param.u64 %a0, [output]; again: ld.volatile.global.u32 %r0, [%a0];"
-                           "setp.ne.u32 %p0, %r0, 0; @%p0 bra again;", "", 64}.text());
+                           "setp.ne.u32 %p0, %r0, 0; @%p0 bra again;",
+                           "", 64}
+                       .text());
   writeSuite(addCase("endless", R"("values": [0])"));
-  EXPECT_EQ(ptxvk("exec --capture saved -- '" PTXVK_COMMAND "' compare suite.json --device cuda --timeout 5"), 1);
+  EXPECT_EQ(ptxvk("exec --capture saved -- '" PTXVK_COMMAND
+                  "' compare suite.json --device cuda --timeout 5"),
+            1);
   EXPECT_EQ(ptxvk("compare saved/unfinished.json --against reference --timeout 1"), 1) << err;
   EXPECT_THAT(out, HasSubstr("000001-k"));
 }

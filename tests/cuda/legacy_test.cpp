@@ -8,13 +8,20 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kModuleTable = "\x6B\xD5\xFB\x6C\x5B\xF4\xE7\x4A\x89\x87\xD9\x39\x12\xFD\x9D\xF9";
-constexpr const char* kFlagTable = "\xA0\x94\x79\x8C\x2E\x74\x2E\x74\x93\xF2\x08\x00\x20\x0C\x0A\x66";
-constexpr const char* kUnusedTable = "\x42\xD8\x5A\x81\x23\xF6\xCB\x47\x82\x98\xF6\xE7\x8A\x3A\xEC\xDC";
-constexpr const char* kValueTable = "\xC6\x93\x33\x6E\x11\x21\xDF\x11\xA8\xC3\x68\xF3\x55\xD8\x95\x93";
-constexpr const char* kContextTable = "\x0C\xA5\x0B\x8C\x10\x04\x92\x9A\x89\xA7\xD0\xDF\x10\xE7\x72\x86";
-constexpr const char* kRecordTable = "\x19\x5B\xCB\xF4\xD6\x7D\x02\x4A\xAC\xC5\x1D\x29\xCE\xA6\x31\xAE";
-constexpr const char* kProofTable = "\xD4\x08\x20\x55\xBD\xE6\x70\x4B\x8D\x34\xBA\x12\x3C\x66\xE1\xF2";
+constexpr const char* kModuleTable =
+    "\x6B\xD5\xFB\x6C\x5B\xF4\xE7\x4A\x89\x87\xD9\x39\x12\xFD\x9D\xF9";
+constexpr const char* kFlagTable =
+    "\xA0\x94\x79\x8C\x2E\x74\x2E\x74\x93\xF2\x08\x00\x20\x0C\x0A\x66";
+constexpr const char* kUnusedTable =
+    "\x42\xD8\x5A\x81\x23\xF6\xCB\x47\x82\x98\xF6\xE7\x8A\x3A\xEC\xDC";
+constexpr const char* kValueTable =
+    "\xC6\x93\x33\x6E\x11\x21\xDF\x11\xA8\xC3\x68\xF3\x55\xD8\x95\x93";
+constexpr const char* kContextTable =
+    "\x0C\xA5\x0B\x8C\x10\x04\x92\x9A\x89\xA7\xD0\xDF\x10\xE7\x72\x86";
+constexpr const char* kRecordTable =
+    "\x19\x5B\xCB\xF4\xD6\x7D\x02\x4A\xAC\xC5\x1D\x29\xCE\xA6\x31\xAE";
+constexpr const char* kProofTable =
+    "\xD4\x08\x20\x55\xBD\xE6\x70\x4B\x8D\x34\xBA\x12\x3C\x66\xE1\xF2";
 
 uintptr_t slotOf(const char* id, size_t slot) {
   const void* table = nullptr;
@@ -28,16 +35,22 @@ Result callSlot(const char* id, size_t slot, Arguments... arguments) {
 }
 
 TEST(ExportTables, StartWithTheirSizes) {
-  for (const auto& [id, slots] :
-       {std::pair{kModuleTable, 13}, {kFlagTable, 7}, {kUnusedTable, 4}, {kContextTable, 2}, {kRecordTable, 3}})
+  for (const auto& [id, slots] : {std::pair{kModuleTable, 13},
+                                  {kFlagTable, 7},
+                                  {kUnusedTable, 4},
+                                  {kContextTable, 2},
+                                  {kRecordTable, 3}})
     EXPECT_EQ(slotOf(id, 0), slots * sizeof(void*));
 }
 
 TEST(ExportTables, AdviseARebuildOnlyToARuntimeThatChecksTheDriver) {
   const void* table = nullptr;
-  EXPECT_EQ(logOf([&] { EXPECT_EQ(cuGetExportTable(&table, "some other table"), Result::InvalidValue); }), "");
-  EXPECT_THAT(logOf([&] { EXPECT_EQ(cuGetExportTable(&table, kProofTable), Result::NotSupported); }),
-              HasSubstr("nvcc -cudart shared"));
+  EXPECT_EQ(
+      logOf([&] { EXPECT_EQ(cuGetExportTable(&table, "some other table"), Result::InvalidValue); }),
+      "");
+  EXPECT_THAT(
+      logOf([&] { EXPECT_EQ(cuGetExportTable(&table, kProofTable), Result::NotSupported); }),
+      HasSubstr("nvcc -cudart shared"));
 }
 
 TEST_F(Driver, KeepsARuntimesValuesUntilTheirContextGoes) {
@@ -49,7 +62,8 @@ TEST_F(Driver, KeepsARuntimesValuesUntilTheirContextGoes) {
     ++*count;
     EXPECT_OK(cuCtxSynchronize());
   };
-  for (int* value : {&kept, &deleted}) EXPECT_OK(callSlot(kValueTable, 0, Handle{}, value, value, destroy));
+  for (int* value : {&kept, &deleted})
+    EXPECT_OK(callSlot(kValueTable, 0, Handle{}, value, value, destroy));
   EXPECT_OK(callSlot(kValueTable, 1, inner, &deleted));
   void* found = nullptr;
   EXPECT_NE(callSlot(kValueTable, 2, &found, context, &kept), Result::Success);
@@ -57,6 +71,15 @@ TEST_F(Driver, KeepsARuntimesValuesUntilTheirContextGoes) {
   EXPECT_EQ(found, &kept);
   EXPECT_OK(cuCtxDestroy_v2(inner));
   EXPECT_EQ(std::pair(kept, deleted), std::pair(1, 0));
+}
+
+TEST_F(Driver, NamesTheDeviceOfAPrimaryContextThatIsNotRetainedYet) {
+  Handle primary{};
+  int device = -1;
+  ASSERT_OK(callSlot(kModuleTable, 2, &primary, 0));
+  EXPECT_OK(cuCtxSetCurrent(primary));
+  EXPECT_OK(cuCtxGetDevice(&device));
+  EXPECT_EQ(device, 0);
 }
 
 TEST_F(Driver, GivesARecordBackOnce) {

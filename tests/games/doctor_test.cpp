@@ -58,8 +58,9 @@ TEST_F(GameDoctor, SendsACoreWithoutPtxToTheSystemSoftware) {
 
 TEST_F(GameDoctor, FindsTheSystemSoftwareInTheGamesPrefix) {
   writeBelow("prefix/drive_c/windows/system32/kernel32.dll", "");
-  writeBelow("prefix/drive_c/Program Files (x86)/NVIDIA Corporation/PhysX/Engine/v2.8.3/PhysXCore.dll",
-             coreWith("").bytes());
+  writeBelow(
+      "prefix/drive_c/Program Files (x86)/NVIDIA Corporation/PhysX/Engine/v2.8.3/PhysXCore.dll",
+      coreWith("").bytes());
   std::filesystem::rename(folder / "game", folder / "prefix/drive_c/game");
   EXPECT_EQ(ptxvk("doctor prefix/drive_c/game"), 0) << out << err;
   EXPECT_THAT(out, HasSubstr("PhysX/Engine\""));

@@ -43,7 +43,8 @@ TEST_F(Install, RecoversFromAnInterruptionBetweenAnyTwoSteps) {
   write("game/bin/nvapi.dll", "the game's own");
   const auto before = filesIn("game");
   const std::string copy = "echo half >game/bin/nvapi.dll.ptxvk-new";
-  for (const std::string& steps : {copy, copy + "; mv game/bin/nvapi.dll game/bin/nvapi.dll.before-ptxvk"}) {
+  for (const std::string& steps :
+       {copy, copy + "; mv game/bin/nvapi.dll game/bin/nvapi.dll.before-ptxvk"}) {
     for (const bool installsAgain : {false, true}) {
       ASSERT_EQ(shell(steps), 0);
       EXPECT_EQ(installsAgain ? install() : 0, 0) << err;

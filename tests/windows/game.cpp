@@ -35,11 +35,12 @@ void useSystemLibraries() {
 void useNvapi() {
   constexpr uint32_t kInitialize = 0x0150E828;
   const HMODULE nvapi = LoadLibraryA(kNvapi);
-  const uintptr_t function =
-      nvapi == nullptr ? 0
-                       : reinterpret_cast<uintptr_t (*)(uint32_t)>(
-                             exportOf(nvapi, "nvapi_QueryInterface"))(kInitialize);
-  std::printf("nvapi: %s\n", function == 0 ? "none" : function == kInitialize + 1 ? "real" : "ours");
+  const uintptr_t function = nvapi == nullptr ? 0
+                                              : reinterpret_cast<uintptr_t (*)(uint32_t)>(exportOf(
+                                                    nvapi, "nvapi_QueryInterface"))(kInitialize);
+  std::printf("nvapi: %s\n", function == 0                 ? "none"
+                             : function == kInitialize + 1 ? "real"
+                                                           : "ours");
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ struct Gpu {
 
 template <typename... Arguments>
 int callNvapi(HMODULE nvapi, uint32_t id, Arguments... arguments) {
-  void* function = reinterpret_cast<void* (*)(uint32_t)>(exportOf(nvapi, "nvapi_QueryInterface"))(id);
+  void* function =
+      reinterpret_cast<void* (*)(uint32_t)>(exportOf(nvapi, "nvapi_QueryInterface"))(id);
   EXPECT(function != nullptr);
   return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
 }
@@ -34,6 +35,9 @@ Gpu onlyGpu(HMODULE nvapi) {
   EXPECT_OK(callNvapi(nvapi, 0x36E39E6B, &newer));
   EXPECT(newer.count == 1);
   newer.gpus = &same;
+  // To the older function, the newest PhysXDevice passes a pointer that it has never set.
+  callNvapi(nvapi, 0x5786CC6E, &newer);
+  EXPECT(same.handle == nullptr);
   EXPECT_OK(callNvapi(nvapi, 0x36E39E6B, &newer));
   EXPECT(same.handle == list.gpus[0].handle && same.flags == list.gpus[0].flags);
   return same;

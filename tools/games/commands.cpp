@@ -49,7 +49,8 @@ void addUninstall(CLI::App& app) {
 
 void addFolderToDoctor(CLI::App& doctor, int& status, const std::function<int()>& otherwise) {
   CLI::Option* folder =
-      doctor.add_option("folder", "A game's folder, a PhysX installation or a Wine prefix to check")
+      doctor
+          .add_option("folder", "A game's folder, a PhysX installation or a Wine prefix to check")
           ->required(!otherwise);
   const CLI::Option* warm =
       doctor.add_flag("--warm", "Also put the folder's kernels into the cache")->needs(folder);

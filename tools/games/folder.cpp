@@ -63,12 +63,14 @@ bool isLeftOut(const fs::path& folder) {
 
 std::vector<fs::path> filesBelow(const fs::path& root) {
   std::error_code error;
-  fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied, error);
+  fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied,
+                                         error);
   std::vector<fs::path> files;
   if (isLeftOut(root)) return files;
   for (size_t count = 0; !error && entry != end(entry); entry.increment(error)) {
     if (++count > kMostEntries)
-      throw runtime::InputError(root.string() + " holds over a million files; name one game's folder");
+      throw runtime::InputError(root.string() +
+                                " holds over a million files; name one game's folder");
     std::error_code ignored;
     if (!entry->is_directory(ignored)) {
       files.push_back(entry->path());
@@ -109,10 +111,10 @@ Folder examineFolder(const fs::path& root) {
 
 std::string_view familyOf(std::string_view name) {
   constexpr std::pair<std::string_view, std::string_view> kFamilies[] = {
-      {"cudart", "CUDA"},       {"nvcuda.", "CUDA"},     {"physxcudart", "CUDA"},
-      {"physx", "PhysX"},       {"nxcooking", "PhysX"},  {"nxcharacter", "PhysX"},
-      {"apex_", "APEX"},        {"apexframework", "APEX"}, {"nvflex", "FleX"},
-      {"flexrelease", "FleX"},  {"flexext", "FleX"},     {"flexdevice", "FleX"}};
+      {"cudart", "CUDA"},      {"nvcuda.", "CUDA"},       {"physxcudart", "CUDA"},
+      {"physx", "PhysX"},      {"nxcooking", "PhysX"},    {"nxcharacter", "PhysX"},
+      {"apex_", "APEX"},       {"apexframework", "APEX"}, {"nvflex", "FleX"},
+      {"flexrelease", "FleX"}, {"flexext", "FleX"},       {"flexdevice", "FleX"}};
   for (const auto& [start, family] : kFamilies) {
     if (name.starts_with(start)) return family;
   }

@@ -66,7 +66,8 @@ class Report {
     adviseOnKernels();
 
     if (warmsCache_ && !check_.device().empty())
-      fmt::print("\nThe kernels that translate are in {}.\n", runtime::Cache::standard().folder().string());
+      fmt::print("\nThe kernels that translate are in {}.\n",
+                 runtime::Cache::standard().folder().string());
     fmt::print("\nWhat to do:{}\n", steps_.empty() ? " nothing; ptxvk can run all of this." : "");
     for (const std::string& step : steps_) fmt::print("  - {}\n", step);
     return !hasObstacle_;
@@ -91,13 +92,15 @@ class Report {
     const bool hasVersion = !family.empty() && family != "CUDA" && !file.version.empty();
     fmt::print("  {}: {}-bit{}\n", shown(file), file.bits,
                hasVersion ? fmt::format(", {} {}", family, file.version) : "");
-    loadsCore_ |= file.name().starts_with("physxloader") || file.imports.contains("physxloader.dll") ||
+    loadsCore_ |= file.name().starts_with("physxloader") ||
+                  file.imports.contains("physxloader.dll") ||
                   file.delayedImports.contains("physxloader.dll");
     try {
       std::string bytes = runtime::readText(file.path);
       if (family == "CUDA" && bytes.find(kProofTable) != std::string::npos) {
         fmt::print("    runs only on NVIDIA's driver\n");
-        addObstacle(shown(file) + " checks for NVIDIA's driver, so what uses it cannot run on ptxvk.");
+        addObstacle(shown(file) +
+                    " checks for NVIDIA's driver, so what uses it cannot run on ptxvk.");
       }
       if (family != "CUDA") printKernels(file, std::move(bytes));
     } catch (const runtime::InputError& error) {
@@ -172,9 +175,10 @@ class Report {
     if (!hasCoreWithPtx_ && (loadsCore_ || !coresWithoutPtx_.empty())) {
       adviseOnSystemSoftware();
     } else if (!hasPtx_ && othersWithoutPtx_.empty()) {
-      addObstacle(fmt::format(
-          "No kernels are here. If this is the right folder, and the game has PhysX on the GPU, {}.",
-          runtime::kInstallSystemSoftware));
+      addObstacle(
+          fmt::format("No kernels are here. If this is the right folder, and the game has PhysX on "
+                      "the GPU, {}.",
+                      runtime::kInstallSystemSoftware));
     }
   }
 
@@ -184,19 +188,22 @@ class Report {
                              engine.lexically_relative(folder_.root).string().starts_with("..") &&
                              folder_.root.lexically_relative(engine).string().starts_with("..");
     if (isElsewhere) {
-      addStep(fmt::format("The kernels come from NVIDIA's PhysX System Software. To check it, run: "
-                          "ptxvk doctor \"{}\"",
-                          engine.string()));
+      addStep(
+          fmt::format("The kernels come from NVIDIA's PhysX System Software. To check it, run: "
+                      "ptxvk doctor \"{}\"",
+                      engine.string()));
     } else {
-      addObstacle(fmt::format("To get kernels that translate, {}.{}", runtime::kInstallSystemSoftware,
+      addObstacle(fmt::format("To get kernels that translate, {}.{}",
+                              runtime::kInstallSystemSoftware,
                               engine.empty() ? " It goes into the game's Wine prefix, which you "
                                                "can check with this command too."
                                              : ""));
     }
     if (!coresWithoutPtx_.empty() && !folder_.programs.empty()) {
-      addStep(fmt::format("If ptxvk.log then still speaks of machine code, the game prefers its own "
-                          "PhysX. Rename {}.",
-                          fmt::join(coresWithoutPtx_, ", ")));
+      addStep(
+          fmt::format("If ptxvk.log then still speaks of machine code, the game prefers its own "
+                      "PhysX. Rename {}.",
+                      fmt::join(coresWithoutPtx_, ", ")));
     }
   }
 
@@ -214,6 +221,8 @@ class Report {
 
 }  // namespace
 
-bool reportOn(const fs::path& folder, bool warmsCache) { return Report(folder, warmsCache).print(); }
+bool reportOn(const fs::path& folder, bool warmsCache) {
+  return Report(folder, warmsCache).print();
+}
 
 }  // namespace ptxvk::games

@@ -16,8 +16,9 @@ constexpr uint64_t kLargestAllocation = uint64_t{4} << 30;
 }  // namespace
 
 uint64_t GlobalMemory::allocateBuffer(uint64_t size) {
-  // A 64-bit pointer that loses its upper half must point nowhere.
-  uint64_t address = addressSize_ == 64 ? uint64_t{1} << 40 : 16 * kGap;
+  // A 64-bit pointer that loses its upper half must point nowhere. Comparisons know a pointer by
+  // its value, so that must not look like two ordinary integers or floats either.
+  uint64_t address = addressSize_ == 64 ? 0x6b5d'9e3c'0000 : 16 * kGap;
   for (const auto& [start, region] : regions_) {
     if (start >= address + size + kGap) break;
     address = std::max(address, ir::alignUp(start + region.bytes.size() + kGap, kGap));

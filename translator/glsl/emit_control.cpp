@@ -22,7 +22,8 @@ std::string argument(Thread& thread, size_t index, Scalar type) {
 void emitPrint(Thread& thread) {
   const uint32_t addressSize = thread.shader.module.addressSize;
   const std::string format = argument(thread, 0, Scalar::U64);
-  const std::string inPool = fmt::format("uint({}{})", format, addressSize == 64 ? " - ptxPool" : "");
+  const std::string inPool =
+      fmt::format("uint({}{})", format, addressSize == 64 ? " - ptxPool" : "");
   const std::string count =
       thread.bind("count", {thread.shader.options.reachesPinned
                                 ? call("ptxCountArgumentsInPoolOrPinned", {format, inPool})

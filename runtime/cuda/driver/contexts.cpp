@@ -1,5 +1,3 @@
-#include "runtime/cuda/driver/contexts.h"
-
 #include <algorithm>
 
 #include "runtime/cuda/driver/call.h"
@@ -94,10 +92,6 @@ struct CreationParameters {
 };
 
 }  // namespace
-
-void activatePrimaryContext(Call& call) {
-  if (!call.driver.contexts.contains(kPrimary)) createContext(call, kPrimary, primaryFlags);
-}
 
 extern "C" {
 
@@ -223,7 +217,12 @@ Result CUDAAPI cuCtxPopCurrent_v2(Handle* context) {
 
 Result CUDAAPI cuCtxGetDevice_v2(int* device, Handle context) {
   return serve([&](Call& call) {
-    call.context(context);
+    call.checkDevice(0);
+    // NVIDIA's runtimes ask this to learn whether a context is current, so that is not logged. They
+    // also ask it of the primary context before they retain it.
+    const Handle wanted = context == Handle{} ? ContextStack::get().top() : context;
+    if (wanted == Handle{}) throw Failure{Result::InvalidContext};
+    if (wanted != kPrimary) call.context(context);
     at(device) = 0;
   });
 }

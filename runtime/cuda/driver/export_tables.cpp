@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "runtime/cuda/driver/contexts.h"
+#include "runtime/cuda/driver/call.h"
 #include "runtime/cuda/log.h"
 
 namespace ptxvk::cuda {
@@ -74,7 +74,8 @@ Result CUDAAPI createContext(Handle* context, unsigned flags, int device) {
 }
 
 Result CUDAAPI makeRecord(Handle* record, uintptr_t, uintptr_t data) {
-  return serve([&](Call& call) { call.driver.records[at(record) = call.driver.newHandle()] = data; });
+  return serve(
+      [&](Call& call) { call.driver.records[at(record) = call.driver.newHandle()] = data; });
 }
 
 Result CUDAAPI freeRecord(Handle record, uintptr_t* data) {

@@ -177,7 +177,8 @@ void noteKernelWrites(Gpu& gpu) {
   const auto first = gpu.deviceBlocks.lower_bound(static_cast<uintptr_t>(pinned.start(32)));
   if (first == gpu.deviceBlocks.end()) return;
   const Block& last = gpu.deviceBlocks.rbegin()->second;
-  gpu.hostWrites.add({first->first - pinned.start(32), last.start + last.size - first->first}, mark);
+  gpu.hostWrites.add({first->first - pinned.start(32), last.start + last.size - first->first},
+                     mark);
 }
 
 extern "C" {
@@ -281,8 +282,8 @@ Result CUDAAPI cuMemHostGetDevicePointer_v2(DevicePointer* onDevice, void* point
   return serve([&](Call& call) {
     require(flags == 0, "the flags must be 0");
     const Block& block = hostBlockAt(call, pointer);
-    require(block.memory != nullptr,
-            "kernels cannot reach registered memory; allocate it pinned", Result::NotSupported);
+    require(block.memory != nullptr, "kernels cannot reach registered memory; allocate it pinned",
+            Result::NotSupported);
     at(onDevice) = map(call.gpu(), block, addressOf(pointer));
   });
 }

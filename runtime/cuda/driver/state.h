@@ -45,6 +45,8 @@ struct ContextValue {
   void(CUDAAPI* destroy)(Handle context, void* key, void* value);
 };
 
+inline constexpr Handle kPrimary{0x100};
+
 /// Contexts share the device, its memory and its queue. One is an owner of objects, and of a fault.
 struct Context {
   /// Unlike the primary context's handle, never used again.

@@ -119,7 +119,8 @@ class Scene {
     checkThatMemoryIsClear();
     History fluid{firstFluid(), firstFluid()};
     History cloth{firstCloth(), firstCloth()};
-    EXPECT_OK(runtime_.call("cudaMemcpyToSymbol", &clothBank_, &kCloth, sizeof(kCloth), size_t{0}, kUp));
+    EXPECT_OK(
+        runtime_.call("cudaMemcpyToSymbol", &clothBank_, &kCloth, sizeof(kCloth), size_t{0}, kUp));
     upload(device_->fluid, fluid.now);
     upload(device_->cloth, cloth.now);
     for (int step = 0; step < kSteps; ++step) {
@@ -188,8 +189,8 @@ class Scene {
 
   const Library& runtime_;
   Parameters fluidBank_{}, clothBank_{};
-  TextureReference fluidPositions_{
-      .channels = runtime_.call<Channels>("cudaCreateChannelDesc", 32, 32, 32, 32, Channels::kFloat)};
+  TextureReference fluidPositions_{.channels = runtime_.call<Channels>(
+                                       "cudaCreateChannelDesc", 32, 32, 32, 32, Channels::kFloat)};
   TextureReference clothPositions_ = fluidPositions_;
   TextureReference order_{.channels = {{32}, Channels::kSigned}};
   Module sort_{runtime_, "sort.ptx"};

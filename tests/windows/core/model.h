@@ -47,7 +47,8 @@ MODEL Vector advance(Vector now, Vector before, Vector push, const Parameters& p
 
 /// `cellStart(cell)` is the rank of a cell's first particle, and `ranked(rank)` its position.
 template <typename CellStart, typename Ranked>
-MODEL Vector pressureOn(Vector p, const Parameters& parameters, CellStart cellStart, Ranked ranked) {
+MODEL Vector pressureOn(Vector p, const Parameters& parameters, CellStart cellStart,
+                        Ranked ranked) {
   const auto first = [](float at) { return cellAlong(at - 1.0F / kCellsPerEdge); };
   const auto last = [](float at) { return cellAlong(at + 1.0F / kCellsPerEdge); };
   Vector push{};
