@@ -28,7 +28,7 @@ ptxvk_add_library(ptxvk_runtime
   status.cpp
   suite/capture.cpp
   textures.cpp)
-# Only the command runs suites, and it is not made for Windows.
+# Only the Linux command runs suites.
 if(NOT WIN32)
   target_sources(ptxvk_runtime PRIVATE
     suite/case_reader.cpp

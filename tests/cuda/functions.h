@@ -8,6 +8,7 @@ namespace ptxvk::cuda {
 extern "C" {
 
 Result CUDAAPI cuCtxDetach(Handle context);
+Result CUDAAPI cuCtxGetDevice(int* device);
 Result CUDAAPI cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* isActive);
 Result CUDAAPI cuModuleLoadDataEx(Handle* module, const void* image, unsigned count,
                                   const int* keys, void** values);
