@@ -22,6 +22,8 @@ constexpr const char* kRecordTable =
     "\x19\x5B\xCB\xF4\xD6\x7D\x02\x4A\xAC\xC5\x1D\x29\xCE\xA6\x31\xAE";
 constexpr const char* kProofTable =
     "\xD4\x08\x20\x55\xBD\xE6\x70\x4B\x8D\x34\xBA\x12\x3C\x66\xE1\xF2";
+constexpr const char* kCuda13Table =
+    "\x26\x3E\x88\x60\x7C\xD2\x61\x43\x92\xF6\xBB\xD5\x00\x6D\xFA\x7E";
 
 uintptr_t slotOf(const char* id, size_t slot) {
   const void* table = nullptr;
@@ -51,6 +53,7 @@ TEST(ExportTables, AdviseARebuildOnlyToARuntimeThatChecksTheDriver) {
   EXPECT_THAT(
       logOf([&] { EXPECT_EQ(cuGetExportTable(&table, kProofTable), Result::NotSupported); }),
       HasSubstr("nvcc -cudart shared"));
+  EXPECT_EQ(cuGetExportTable(&table, kCuda13Table), Result::NotSupported);
 }
 
 TEST_F(Driver, KeepsARuntimesValuesUntilTheirContextGoes) {

@@ -20,7 +20,7 @@ fs::path folderIn(const CLI::Option* option) {
   if (text.ends_with('"')) text.back() = '\\';
 #endif
   std::error_code error;
-  const fs::path path = fs::canonical(text, error);
+  fs::path path = fs::canonical(text, error);
   if (error) runtime::failOnFile("find", text, error);
   if (fs::is_directory(path)) return path;
   if (!readPeFile(path)) throw runtime::InputError(text + " is neither a folder nor a program");

@@ -120,6 +120,7 @@ std::string chooseDropIn(const PeFile& program) {
 /// With the star, an override also holds for a full path, and wins over Proton's own.
 void printOverrides(const std::set<std::string>& libraries) {
   std::vector<std::string> names;
+  names.reserve(libraries.size());
   for (const std::string& name : libraries) names.push_back('*' + fs::path(name).stem().string());
   fmt::print(
       "\nUnder Wine or Proton, start the game with this setting. In Steam, it goes into the "

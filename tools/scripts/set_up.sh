@@ -90,13 +90,14 @@ use_private_apt() {
   done >"$state/sources.list"
   apt=(apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-
     -o Dir::State::Lists="$state/lists" -o Dir::State::status="$state/status" -o Dir::Cache="$state"
-    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)" "${apt_options[@]}")
+    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)"
+    -o APT::Architectures="${architectures:-amd64}")
   "${apt[@]}" update >&2
 }
 
 # Takes a folder and then Debian's source packages, and unpacks each there.
 unpack_sources() {
-  local folder=$1 state=$1/apt package apt apt_options=()
+  local folder=$1 state=$1/apt package apt
   shift
   use_private_apt "$state" "deb-src $debian_suite"
   (cd "$state" && "${apt[@]}" source --download-only --tar-only "$@" >&2)

@@ -32,12 +32,11 @@ build_windows() {
 # libraries and no display. It brings its own C library, so it runs on any distribution.
 set_up_wine() {
   local stamp=$wine_root/ptxvk-packages state=$wine_root/apt file apt
-  local apt_options=(-o APT::Architectures=amd64,i386)
   [[ -f $stamp && $(<"$stamp") == "$debian_suite" ]] && return
   need_commands patchelf:patchelf
   echo "Unpacking Wine into $wine_root" >&2
   rm -rf "$wine_root"
-  use_private_apt "$state" "deb $debian_suite"
+  architectures=amd64,i386 use_private_apt "$state" "deb $debian_suite"
   "${apt[@]}" install --download-only --no-install-recommends -y wine64 libvulkan1 >&2
   (cd "$state/archives" && "${apt[@]}" download libwine:i386 >&2)
   printf '%s\0' "$state"/archives/*.deb | xargs -0 -P "$(nproc)" -I {} dpkg-deb -x {} "$wine_root"

@@ -2,7 +2,7 @@
 // modules and keep state.
 #include <fmt/ranges.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "runtime/cuda/driver/call.h"
 #include "runtime/cuda/log.h"
@@ -123,8 +123,10 @@ const std::map<std::string_view, Table>& tables() {
   return all;
 }
 
-/// With this one, a runtime has the driver prove that it is NVIDIA's.
-constexpr std::string_view kProofTable = "D4082055BDE6704B8D34BA123C66E1F2";
+/// With the first, a runtime has the driver prove that it is NVIDIA's. That of CUDA 13 gives up
+/// before then, for want of the second.
+constexpr std::string_view kProofTables[] = {"D4082055BDE6704B8D34BA123C66E1F2",
+                                             "263E88607CD2614392F6BBD5006DFA7E"};
 
 #ifdef _WIN32
 constexpr std::string_view kProofRemedy =
@@ -145,7 +147,7 @@ extern "C" Result CUDAAPI cuGetExportTable(const void** table, const void* id) t
     *table = found->second.data();
     return Result::Success;
   }
-  if (name == kProofTable) {
+  if (std::ranges::count(kProofTables, name) != 0) {
     throw Failure{Result::NotSupported,
                   fmt::format("the program has a CUDA runtime of NVIDIA's that runs only on "
                               "NVIDIA's driver. {}",
