@@ -18,6 +18,17 @@ install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib/ptxvk
 # For `ptxvk install`. `tools/dev dlls` builds them.
 install(DIRECTORY "${PROJECT_BINARY_DIR}/windows" DESTINATION lib/ptxvk OPTIONAL)
 
+# For `ptxvk survey`, which finds them in the same place of the build's tree.
+file(GLOB suites LIST_DIRECTORIES true CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/conformance/*")
+list(FILTER suites EXCLUDE REGEX "\\.cmake$")
+file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/ptxvk/suites")
+foreach(folder IN LISTS suites ITEMS "${PROJECT_SOURCE_DIR}/tools/bench/suite")
+  get_filename_component(name "${folder}" NAME)
+  string(REGEX REPLACE "^suite$" bench name ${name})
+  file(CREATE_LINK "${folder}" "${PROJECT_BINARY_DIR}/share/ptxvk/suites/${name}" SYMBOLIC)
+  install(DIRECTORY "${folder}/" DESTINATION share/ptxvk/suites/${name})
+endforeach()
+
 install(DIRECTORY include/ DESTINATION include)
 install(EXPORT ptxvk NAMESPACE ptxvk:: FILE ptxvk-targets.cmake DESTINATION lib/cmake/ptxvk)
 write_basic_package_version_file(ptxvk-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -8,6 +8,7 @@ add_custom_command(OUTPUT build_id.cpp DEPENDS ${deciding_sources} VERBATIM
 
 ptxvk_add_library(ptxvk_runtime
   "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp"
+  address_space.cpp
   cache.cpp
   capture_settings.cpp
   context.cpp
@@ -31,13 +32,15 @@ ptxvk_add_library(ptxvk_runtime
 # Only the Linux command runs suites.
 if(NOT WIN32)
   target_sources(ptxvk_runtime PRIVATE
-    suite/case_reader.cpp
+    suite/argument_kinds.cpp
+  suite/case_reader.cpp
     suite/case_run.cpp
     suite/cuda_executor.cpp
     suite/executor.cpp
     suite/node.cpp
     suite/npy.cpp
-    suite/relocation.cpp
+    suite/raw_files.cpp
+  suite/relocation.cpp
     suite/runner.cpp
     suite/suite.cpp
     suite/vulkan_executor.cpp)

@@ -22,8 +22,9 @@ Context::Context(const Options& options, vulkan::DeviceInfo device)
       pool_(queue_, options.poolBytes),
       status_(device_) {
   target = targetOf(device_.info());
-  if (options.profile) target.restrictTo(*options.profile);
   probeFloats(queue_, cache_, target);
+  if (options.profile) target.restrictTo(*options.profile);
+  translation.watched = watchedOn(target);
 }
 
 // The members after the queue go first, and work may still be using them.
@@ -39,6 +40,30 @@ Allocation& Context::scratch(Use use, uint64_t size) {
 }
 
 ImageTable& Context::images() { return images_ ? *images_ : images_.emplace(queue_); }
+
+void Context::compileAhead(const std::function<void()>& dispatchNothing) {
+  if (!device_.info().isLavapipe) return;
+  queue_.flush();
+  dispatchNothing();
+  compiles_.erase(compiles_.begin(), compiles_.upper_bound(queue_.progress()));
+  compiles_.insert(queue_.mark());
+  queue_.flush();
+}
+
+bool Context::finishesWithin(std::chrono::nanoseconds limit) {
+  queue_.flush();
+  for (uint64_t next = queue_.progress() + 1; next <= queue_.mark(); ++next) {
+    if (compiles_.contains(next)) {
+      queue_.waitFor(next);
+      continue;
+    }
+    const auto start = std::chrono::steady_clock::now();
+    if (!queue_.waitFor(next, static_cast<uint64_t>(std::max<int64_t>(limit.count(), 0))))
+      return false;
+    limit -= std::chrono::steady_clock::now() - start;
+  }
+  return true;
+}
 
 std::string Context::finishWork() {
   queue_.finish();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "runtime/cache.h"
@@ -56,6 +58,12 @@ class Context {
   /// The same, but returns the fault's description, which is empty if there was none.
   std::string finishWork();
 
+  /// Lavapipe compiles a pipeline at its first dispatch, and crashes if the process exits
+  /// meanwhile. So there a new pipeline gets an empty dispatch, in a batch that is known to end.
+  void compileAhead(const std::function<void()>& dispatchNothing);
+  /// Waits for all work, but gives up once kernels have run for that long.
+  bool finishesWithin(std::chrono::nanoseconds limit);
+
  private:
   Cache cache_;
   uint64_t pinnedBytes_;
@@ -66,6 +74,8 @@ class Context {
   std::array<std::optional<Allocation>, 2> scratch_;
   Status status_;
   std::optional<ImageTable> images_;
+  /// The marks of those batches.
+  std::set<uint64_t> compiles_;
 };
 
 }  // namespace ptxvk::runtime

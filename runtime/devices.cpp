@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "runtime/cache.h"
@@ -11,6 +12,7 @@
 #include "runtime/probe.h"
 #include "vulkan/instance.h"
 #include "vulkan/queue.h"
+#include "vulkan/validation.h"
 
 namespace ptxvk::runtime {
 namespace {
@@ -68,11 +70,18 @@ Target targetOf(const vulkan::DeviceInfo& device) {
   Target target{.subgroupSize = std::clamp(32U, device.smallestSubgroup, device.largestSubgroup),
                 .sharedBytes = device.limits.maxComputeSharedMemorySize,
                 .pushConstantBytes = device.limits.maxPushConstantsSize,
-                .runsOnHost = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU};
+                .runsOnHost = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
+                .losesStoresAtSubgroupBarrier = device.isLavapipe,
+                .nanosecondsPerTick = std::max(
+                    1U, static_cast<uint32_t>(std::lround(device.limits.timestampPeriod)))};
   allFeatures().forEach([&](Feature feature) {
     if (device.has(nameOf(feature))) target.features.insert(feature);
   });
   return target;
+}
+
+Watched watchedOn(const Target& target) {
+  return target.runsOnHost || vulkan::isValidationRequested() ? Watched::All : Watched::Stores;
 }
 
 Target probedTargetOf(const vulkan::DeviceInfo& device) {

@@ -134,9 +134,14 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
     context_.scratch(Context::Use::Spill, slabBytes * step[0] * step[1] * step[2]);
 
   const vulkan::ComputeProgram::Constants constants = constantsFor(layout, shape);
-  if (!chosen.program->isPrepared(constants)) prepare(chosen, constants);
   VkDescriptorSet descriptors =
       layout.bindings.empty() ? VK_NULL_HANDLE : context_.images().descriptors().set();
+  if (!chosen.program->isPrepared(constants)) {
+    prepare(chosen, constants);
+    context_.compileAhead([&] {
+      chosen.program->dispatch(context_.queue(), constants, pushConstants_, descriptors, {});
+    });
+  }
   const auto [width, height, depth] = shape.grid;
   for (uint32_t z = 0; z < depth; z += step[2]) {
     for (uint32_t y = 0; y < height; y += step[1]) {
@@ -148,6 +153,7 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
       }
     }
   }
+  if (layout.needs(HostValue::Pinned)) context_.queue().publishToHost();
 }
 
 }  // namespace ptxvk::runtime

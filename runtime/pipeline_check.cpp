@@ -1,5 +1,7 @@
 #include "runtime/pipeline_check.h"
 
+#include <fmt/format.h>
+
 #include "runtime/devices.h"
 #include "runtime/image_table.h"
 #include "runtime/kernel.h"
@@ -8,6 +10,19 @@ namespace ptxvk::runtime {
 
 PipelineCheck::PipelineCheck(std::string_view device, const Target& profile)
     : device_(restrictedDevice(device, profile)), target_(targetOf(device_.info())) {
+  (profile.features - target_.features).forEach([&](Feature feature) {
+    shortfalls_.emplace_back(nameOf(feature));
+  });
+  if (target_.sharedBytes < profile.sharedBytes)
+    shortfalls_.push_back(fmt::format("{} bytes of shared memory", profile.sharedBytes));
+  if (target_.pushConstantBytes < profile.pushConstantBytes)
+    shortfalls_.push_back(fmt::format("{} bytes of push constants", profile.pushConstantBytes));
+  if (profile.subgroupSize >= device_.info().smallestSubgroup &&
+      profile.subgroupSize <= device_.info().largestSubgroup) {
+    target_.subgroupSize = profile.subgroupSize;
+  } else {
+    shortfalls_.push_back(fmt::format("subgroups of {}", profile.subgroupSize));
+  }
   target_.restrictTo(profile);
   target_.f32 = profile.f32;
   target_.f64 = profile.f64;

@@ -14,6 +14,8 @@ class PipelineCheck {
   PipelineCheck(std::string_view device, const Target& profile);
 
   [[nodiscard]] const Target& target() const { return target_; }
+  /// What the profile has and the device lacks.
+  [[nodiscard]] const std::vector<std::string>& shortfalls() const { return shortfalls_; }
 
   /// What the driver says of the pipeline for blocks of 256 threads, or of as many as the kernel
   /// allows. Throws `vulkan::Error` if it refuses.
@@ -22,6 +24,7 @@ class PipelineCheck {
  private:
   vulkan::Device device_;
   Target target_;
+  std::vector<std::string> shortfalls_;
   std::optional<vulkan::DescriptorArrays> descriptors_;
 };
 

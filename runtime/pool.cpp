@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/address_space.h"
 #include "runtime/error.h"
 #include "translator/ir/types.h"
 #include "translator/passes/windows.h"
@@ -13,22 +14,29 @@
 namespace ptxvk::runtime {
 namespace {
 
-/// As large as any alignment that PTX may ask for.
+/// As large as any alignment that PTX may ask for. `shaders/memory.glsl` has it too.
 constexpr uint64_t kPageBytes = 65536;
 constexpr uint64_t kSmallestPool = 1 << 20;
+/// A driver can usually make this much room, whatever its budget says.
+constexpr uint64_t kLeastBudget = 256 << 20;
 
-}  // namespace
-
-uint64_t Pool::fittingSize(const vulkan::DeviceInfo& device, uint64_t size) {
+/// The most that a pool tries for. It leaves a quarter of the device's memory for images and the
+/// driver, and most of a limited address space for the driver's compiler and the program.
+uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size, vulkan::Memory memory) {
   if (size < kSmallestPool || size > passes::kLargestPool) {
     throw InputError(fmt::format("the pool size must be from {} to {} MiB, not {} bytes",
                                  kSmallestPool >> 20, passes::kLargestPool >> 20, size));
   }
-  return std::min({size, device.largestAllocation, device.memoryBytes / 4 * 3});
+  if (memory == vulkan::Memory::Device)
+    size = std::min(size, std::max(kLeastBudget, device.availableBytes() / 4 * 3));
+  return std::min({size, device.largestAllocation, device.memoryBytes / 4 * 3,
+                   std::max(kSmallestPool, unusedAddressSpace() / 4)});
 }
 
+}  // namespace
+
 Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
-    : queue_(queue), size_(fittingSize(queue.device().info(), size)) {
+    : queue_(queue), size_(fittingSize(queue.device().info(), size, memory)) {
   while (buffer_ == nullptr) {
     size_ -= size_ % kPageBytes;
     try {
@@ -78,9 +86,9 @@ Allocation::Allocation(Pool& pool, uint64_t size, uint32_t alignment) : pool_(po
                                             .alignment = std::max(alignment, 256U)};
   VmaVirtualAllocation handle{};
   if (size > pool.size_ || vmaVirtualAllocate(pool.free_, &info, &handle, &offset_) != VK_SUCCESS) {
-    throw PoolError(fmt::format(
-        "the pool of {} MiB has no room for {} more bytes; {}", pool.size_ >> 20, size,
-        pool.isCutDown_ ? "the device has room for no larger one" : "raise --pool-size"));
+    throw PoolError(
+        fmt::format("the pool of {} MiB has no room for {} more bytes; {}", pool.size_ >> 20, size,
+                    pool.isCutDown_ ? "there is room for no larger one" : "raise --pool-size"));
   }
   handle_ = std::bit_cast<uint64_t>(handle);
   offset_ += kPageBytes;

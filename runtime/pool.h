@@ -50,9 +50,6 @@ class Pool {
   Pool& operator=(const Pool&) = delete;
   ~Pool();
 
-  /// The most that it tries for, which leaves a quarter of the memory for images and the driver.
-  static uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size);
-
   [[nodiscard]] uint64_t address() const { return buffer_->address(); }
   /// The pointer to its first byte in a module of that address size. With 64 bits that is the
   /// device's address, or the host's if the memory is pinned.

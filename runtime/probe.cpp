@@ -7,10 +7,12 @@
 #include <cstring>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <numbers>
 #include <random>
 
 #include "runtime/cache.h"
 #include "runtime/files.h"
+#include "runtime/float_environment.h"
 #include "shaders/sources.h"
 #include "translator/glsl/float_modes.h"
 #include "translator/target_json.h"
@@ -30,6 +32,7 @@ struct Sample {
   Real a, b, c;
   Real fused, quotient, root, sum, product;
   std::array<Real, 5> simplifiable;
+  float angle, sine, cosine;
 };
 
 /// Half of them span all exponents, where a division by reciprocal overflows or underflows.
@@ -54,6 +57,10 @@ std::vector<Sample<Real>> makeSamples() {
   const auto tiny = [&] { return number(4) * (Limits::min() / 64); };
   for (size_t i = kSpecialsEnd; i < kSubnormalsEnd; ++i)
     samples[i] = {tiny(), i % 2 == 0 ? tiny() : number(4), tiny()};
+  // Their product rounds up to the smallest normal number.
+  samples[kSpecialsEnd] = {std::nextafter(Real{1}, Real{0}), Limits::min(), 0};
+  for (size_t i = 0; i < samples.size(); ++i)
+    samples[i].angle = std::numbers::pi_v<float> * (2 * static_cast<float>(i) / kSamples - 1);
   return samples;
 }
 
@@ -82,6 +89,7 @@ FloatBehaviour judge(std::span<const Sample<Real>> samples) {
   }
   for (const Sample<Real>& s : samples.subspan(kSpecialsEnd, kSubnormalsEnd - kSpecialsEnd)) {
     is.keepsSubnormals &= isSame(s.sum, s.a + s.b) && isSame(s.product, s.a * s.b) &&
+                          isSame(s.simplifiable.back(), s.a < s.b ? s.a : s.b) &&
                           (!is.fusesFma || isSame(s.fused, std::fma(s.a, s.b, s.c))) &&
                           (!is.roundsDivision || isSame(s.quotient, s.a / s.b)) &&
                           (!is.roundsSqrt || isSame(s.root, std::sqrt(s.a)));
@@ -89,12 +97,30 @@ FloatBehaviour judge(std::span<const Sample<Real>> samples) {
   return is;
 }
 
+bool hasAccurateSine(const Sample<float>& s) {
+  // The ISA's bound between -pi and pi.
+  const double bound = std::exp2(-20.5);
+  return std::abs(s.sine - std::sin(double{s.angle})) <= bound &&
+         std::abs(s.cosine - std::cos(double{s.angle})) <= bound;
+}
+
+bool flushesAsCuda(const Sample<float>& s) {
+  const auto flush = [](float x) {
+    return std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
+  };
+  const float a = flush(s.a);
+  const float b = flush(s.b);
+  return isSame(s.sum, flush(a + b)) && isSame(s.product, flush(a * b)) &&
+         isSame(s.fused, flush(std::fma(a, b, flush(s.c))));
+}
+
 template <typename Real>
-FloatBehaviour probe(vulkan::Queue& queue, const Target& target, std::string_view glslType) {
+std::vector<Sample<Real>> probe(vulkan::Queue& queue, const Target& target,
+                                glsl::Subnormals subnormals = glsl::Subnormals::Kept) {
   const std::string source = fmt::format(
       "#version 460\n#extension GL_EXT_spirv_intrinsics : require\n{}#define RealT {}\n{}",
-      glsl::executionModes(glsl::floatModesFor(target, 8 * sizeof(Real))), glslType,
-      shaders::probeSource());
+      glsl::executionModes(glsl::floatModesFor(target, 8 * sizeof(Real), subnormals)),
+      sizeof(Real) == 4 ? "float" : "double", shaders::probeSource());
   std::vector<Sample<Real>> samples = makeSamples<Real>();
   const std::span<const uint8_t> bytes = bytesOf<Sample<Real>>(samples);
   const vulkan::Buffer buffer(queue.device(), bytes.size(), vulkan::Memory::Shared);
@@ -104,8 +130,7 @@ FloatBehaviour probe(vulkan::Queue& queue, const Target& target, std::string_vie
   program.dispatch(queue, {}, bytesOf(std::span(&address, 1)), VK_NULL_HANDLE, {kGroups, 1, 1});
   queue.finish();
   std::memcpy(samples.data(), buffer.mapped().data(), bytes.size());
-
-  return judge<Real>(samples);
+  return samples;
 }
 
 }  // namespace
@@ -117,8 +142,14 @@ void probeFloats(vulkan::Queue& queue, const Cache& cache, Target& target) {
     target = targetFromJson(nlohmann::ordered_json::parse(*entry));
     return;
   }
-  target.f32 = probe<float>(queue, target, "float");
-  if (target.has(Feature::Float64)) target.f64 = probe<double>(queue, target, "double");
+  const DefaultFloatEnvironment environment;
+  const std::vector<Sample<float>> singles = probe<float>(queue, target);
+  target.f32 = judge<float>(singles);
+  target.f32.hasAccurateSine = std::ranges::all_of(singles, hasAccurateSine);
+  target.f32.flushesAsCuda =
+      target.has(Feature::FlushSubnormals32) &&
+      std::ranges::all_of(probe<float>(queue, target, glsl::Subnormals::Flushed), flushesAsCuda);
+  if (target.has(Feature::Float64)) target.f64 = judge<double>(probe<double>(queue, target));
   // With no float control, a compiler that spared the probe may still simplify something else.
   target.f32.keepsSpecials &= target.has(Feature::PreserveSpecials32);
   target.f64.keepsSpecials &= target.has(Feature::PreserveSpecials64);

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "runtime/error.h"
+#include "runtime/float_environment.h"
 #include "translator/manifest_json.h"
 #include "translator/parser/parser.h"
 #include "translator/target_json.h"
@@ -37,9 +38,10 @@ CompiledKernel deserialize(std::string_view entry) {
 }
 
 std::string spell(const TranslationOptions& options) {
-  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned, fixesBindings] = options;
-  return fmt::format("{} {} {} {} {} {}", nameOf(math), stackBytes, splitsGrid, spillsShared,
-                     reachesPinned, fixesBindings);
+  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned, fixesBindings, watched] =
+      options;
+  return fmt::format("{} {} {} {} {} {} {}", nameOf(math), stackBytes, splitsGrid, spillsShared,
+                     reachesPinned, fixesBindings, static_cast<int>(watched));
 }
 
 }  // namespace
@@ -103,15 +105,20 @@ ir::FunctionId Program::kernelNamed(std::string_view name) const {
                                 fmt::join(names, ", "), describe(source(), module().errors)));
 }
 
+std::string Program::cacheKeyOf(std::string_view kernel, const Target& target,
+                                const TranslationOptions& options) const {
+  // An entry that was never validated must not pass for one that was.
+  return digestOf({state_->digest, kernel, toJson(target).dump(), std::to_string(target.warpSize),
+                   spell(options), vulkan::isValidationRequested() ? "validated" : ""});
+}
+
 std::optional<CompiledKernel> Program::compile(std::string_view kernel, const Target& target,
                                                const TranslationOptions& options,
                                                const Cache& cache, Diagnostics& diagnostics) const {
-  // An entry that was never validated must not pass for one that was.
-  const std::string key =
-      digestOf({state_->digest, kernel, toJson(target).dump(), std::to_string(target.warpSize),
-                spell(options), vulkan::isValidationRequested() ? "validated" : ""});
+  const std::string key = cacheKeyOf(kernel, target, options);
   if (const std::optional<std::string> entry = cache.load(key)) return deserialize(*entry);
 
+  const DefaultFloatEnvironment environment;
   const ir::FunctionId id = kernelNamed(kernel);
   std::optional<TranslatedKernel> translated =
       translateKernel(module(), id, target, options, diagnostics);

@@ -39,6 +39,8 @@ class Program {
   /// Throws `KernelError` if there is none of that name.
   [[nodiscard]] ir::FunctionId kernelNamed(std::string_view name) const;
 
+  [[nodiscard]] std::string cacheKeyOf(std::string_view kernel, const Target& target,
+                                       const TranslationOptions& options) const;
   /// Returns nothing, and says why in `diagnostics`, for a kernel that is refused. One that is in
   /// the cache needs no parse.
   std::optional<CompiledKernel> compile(std::string_view kernel, const Target& target,

@@ -41,6 +41,8 @@ std::string_view describe(Fault fault) {
       return "a kernel called a pointer that is no function of its module with those parameters";
     case Fault::Deadlock:
       return "a kernel deadlocked: all its warps wait at barriers that can never fill";
+    case Fault::StrayPointer:
+      return "a kernel accessed global memory through a null pointer, or outside the pool";
     default: return "a kernel executed 'trap'";
   }
 }

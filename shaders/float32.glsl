@@ -57,7 +57,51 @@ float ptxScaleSubnormal(float x) {
 }
 
 float ptxRsqrtWithSubnormals(float x) {
-  return ptxIsSubnormalF32(x) ? inversesqrt(ptxScaleSubnormal(x)) * 4294967296.0 : inversesqrt(x);
+  bool isTiny = ptxIsSubnormalF32(x);
+  precise float inverse = inversesqrt(isTiny ? ptxScaleSubnormal(x) : x);
+  return isTiny ? inverse * 4294967296.0 : inverse;
+}
+
+float ptxSqrtWithSubnormals(float x) {
+  bool isTiny = ptxIsSubnormalF32(x);
+  precise float root = sqrt(isTiny ? ptxScaleSubnormal(x) : x);
+  return isTiny ? root * uintBitsToFloat(95u << 23) : root;
+}
+
+double ptxWidenWithSubnormals(float x) {
+  bool isTiny = ptxIsSubnormalF32(x);
+  precise double wide = double(isTiny ? ptxScaleSubnormal(x) : x);
+  return isTiny ? wide * uint64BitsToDouble(959ul << 52) : wide;
+}
+
+// The last bit of 2^-97 is worth that of a subnormal float, so the sum rounds to one.
+float ptxNarrowWithSubnormals(double x) {
+  precise float narrow = float(x);
+  precise double raised = abs(x) + uint64BitsToDouble(926ul << 52);
+  uint sign = uint(doubleBitsToUint64(x) >> 32) & ptxSignF32;
+  bool isTiny = abs(x) < uint64BitsToDouble(897ul << 52);
+  return uintBitsToFloat(isTiny ? sign | uint(doubleBitsToUint64(raised)) : floatBitsToUint(narrow));
+}
+
+// Vulkan bounds sin and cos only at 2^-11. This is the sine of what is left of x after some half
+// turns, by Taylor's series, and negated if `whole` is odd. The first part of pi has so few bits that
+// its product is exact.
+float ptxReducedSine(float x, float halfTurns, float whole) {
+  precise float rest = clamp(x - halfTurns * 3.140625 - halfTurns * 9.67653590e-4, -1.6, 1.6);
+  precise float square = rest * rest;
+  precise float p = fma(fma(fma(-2.50521084e-8, square, 2.75573192e-6), square, -1.98412698e-4), square, 8.33333333e-3);
+  p = fma(fma(p, square, -1.66666667e-1) * square, rest, rest);
+  return isinf(x) || isnan(x) ? uintBitsToFloat(0x7fffffffu) : fract(0.5 * whole) != 0.0 ? -p : p;
+}
+
+float ptxSin(float x) {
+  float whole = roundEven(x * 0.318309886);
+  return ptxMagnitudeF32(x) == 0u ? x : ptxReducedSine(x, whole, whole);
+}
+
+float ptxCos(float x) {
+  float whole = ceil(x * 0.318309886);
+  return ptxReducedSine(x, whole - 0.5, whole);
 }
 
 // Vulkan's exp2 may be off by 3 + 2|x| units, and PTX allows 2. This is 2^f for |f| <= 1/2.
@@ -74,13 +118,17 @@ float ptxExp2(float x) {
   return isnan(x) ? x : x < -126.0 ? 0.0 : x >= 128.0 ? uintBitsToFloat(ptxInfinityF32) : result;
 }
 
+// A subnormal's bits are its multiple of 2^-149.
 float ptxExp2WithSubnormals(float x) {
-  precise float raised = x + 64.0;
-  return x < -126.0 ? ptxSoftMulF32(ptxExp2(raised), uintBitsToFloat(63u << 23), ptxNearest) : ptxExp2(x);
+  bool isTiny = x < -126.0;
+  precise float power = ptxExp2(isTiny ? x + 149.0 : x);
+  return isTiny ? uintBitsToFloat(uint(roundEven(power))) : power;
 }
 
 float ptxLog2WithSubnormals(float x) {
-  return ptxIsSubnormalF32(x) ? log2(ptxScaleSubnormal(x)) - 64.0 : log2(x);
+  bool isTiny = ptxIsSubnormalF32(x);
+  precise float logarithm = log2(isTiny ? ptxScaleSubnormal(x) : x);
+  return isTiny ? logarithm - 64.0 : logarithm;
 }
 
 // Near 0 the formula cancels, and x itself is close enough.

@@ -27,6 +27,40 @@ uint64_t ptxKeepInPoolOrPinned(uint64_t address) {
   return mix(ptxKeepInPool(address), ptxRelocate(address), ptxIsPinned(address));
 }
 
+// The highest offset that a watched access has had, counted from the end of the null page, so that
+// one into that page wraps around. It is tested once, at the end, since a branch at each access costs more.
+const uint ptxNullPageBytes = 65536u;
+uint ptxFarthest = 0u;
+
+void ptxWatch(uint offset) { ptxFarthest = max(ptxFarthest, offset - ptxNullPageBytes); }
+
+void ptxReportStrays() {
+  if (ptxFarthest >= ptxPoolLimit - ptxNullPageBytes) ptxReportFault(ptxFaultStrayPointer);
+}
+
+uint64_t ptxWatchOffset(uint offset) {
+  ptxWatch(offset);
+  return ptxInPool(offset);
+}
+
+uint64_t ptxWatchOffsetOrPinned(uint pointer) {
+  ptxWatch(mix(pointer, ptxNullPageBytes, pointer - uint(ptxPinned[0]) < uint(ptxPinned[1])));
+  return ptxInPoolOrPinned(pointer);
+}
+
+uint ptxClampedOffset(uint64_t address) { return uint(min(address - ptxPool, uint64_t(ptxPoolLimit))); }
+
+uint64_t ptxWatchAddress(uint64_t address) {
+  uint offset = ptxClampedOffset(address);
+  ptxWatch(offset);
+  return ptxPool + uint64_t(offset);
+}
+
+uint64_t ptxWatchAddressOrPinned(uint64_t address) {
+  ptxWatch(mix(ptxClampedOffset(address), ptxNullPageBytes, ptxIsPinned(address)));
+  return ptxKeepInPoolOrPinned(address);
+}
+
 // Shared memory that the device has no room for: one slab for each workgroup of the dispatch.
 uint64_t ptxInSpill(uint offset) {
   uint block = gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);

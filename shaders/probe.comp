@@ -8,6 +8,7 @@ struct Sample {
   RealT a, b, c;
   RealT fused, quotient, root, sum, product;
   RealT simplifiable[5];
+  float angle, sine, cosine;
 };
 
 layout(buffer_reference, std430) buffer Samples { Sample at[]; };
@@ -21,5 +22,6 @@ void main() {
   precise RealT plusZero = s.a + zero, fromZero = zero - s.a, timesZero = s.a * zero;
   precise RealT lessItself = s.a - s.a;
   samples.at[gl_GlobalInvocationID.x] = Sample(s.a, s.b, s.c, fused, quotient, root, sum, product,
-      RealT[](plusZero, fromZero, timesZero, lessItself, s.a < s.b ? s.a : s.b));
+      RealT[](plusZero, fromZero, timesZero, lessItself, s.a < s.b ? s.a : s.b),
+      s.angle, sin(s.angle), cos(s.angle));
 }

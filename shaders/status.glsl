@@ -31,6 +31,8 @@ const uint ptxFaultBadFunctionPointer = 5u;
 
 const uint ptxFaultDeadlock = 6u;
 
+const uint ptxFaultStrayPointer = 7u;
+
 uint ptxBeginMessage(uint kind, uint addressSize, uint64_t first, uint64_t second, uint64_t third) {
   PtxStatus status = PtxStatus(ptxStatus);
   uint index = min(atomicAdd(status.messageCount, 1u), 8192u);

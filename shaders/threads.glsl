@@ -51,6 +51,10 @@ float ptxShuffleFloat(float value, PtxLane source) { return subgroupShuffle(valu
 
 bool ptxIsFromCopy(PtxLane source, uint copy) { return source.copy == copy; }
 
+bool ptxIsAmong(PtxLane source, uint lanes) {
+  return (lanes >> (source.copy * ptxSubgroupSize + source.invocation) % ptxWarpSize & 1u) != 0u;
+}
+
 bool ptxIsInRange(PtxLane source) { return source.isInRange; }
 
 // `control` has a mask that cuts the warp into segments in bits 8 to 12, and a clamp below that.
@@ -116,6 +120,11 @@ uint ptxSyncAndSum(uint term) {
 }
 
 bool ptxAnyInBlock(bool condition) { return ptxSyncAndSum(uint(condition)) != 0u; }
+
+// To a compiler this is an effect, and so it keeps a loop that has no other.
+void ptxKeepPolling() { subgroupMemoryBarrierBuffer(); }
+
+uint64_t ptxDeviceClock(uint64_t scale) { return packUint2x32(clockRealtime2x32EXT()) * scale; }
 
 uint64_t ptxClock() { return packUint2x32(clock2x32ARB()); }
 

@@ -9,6 +9,7 @@ add_executable(ptxvk-tests
   execution/memory_test.cpp
   execution/operands_test.cpp
   execution/oversize_test.cpp
+  execution/subnormals_test.cpp
   execution/threads_test.cpp
   execution/widened_test.cpp
   games/doctor_test.cpp
@@ -32,13 +33,16 @@ add_executable(ptxvk-tests
   tools/reference_test.cpp
   tools/targets_test.cpp
   tools/trace_test.cpp
+  tools/verdicts_test.cpp
   translator/containers/containers_test.cpp
   translator/glsl/emit_test.cpp
+  translator/glsl/gpus_test.cpp
   translator/ir/coverage_test.cpp
   translator/parser/parser_test.cpp
   translator/passes/passes_test.cpp
   translator/structure/structurize_test.cpp
-  vulkan/memory_test.cpp)
+  vulkan/memory_test.cpp
+  vulkan/queue_test.cpp)
 target_link_libraries(ptxvk-tests PRIVATE ptxvk_random ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)
 target_compile_definitions(ptxvk-tests PRIVATE
   PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
@@ -51,11 +55,11 @@ add_dependencies(ptxvk-tests ptxvk)
 gtest_discover_tests(ptxvk-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 
 # A test of a whole program, which `tools/dev sanitize` leaves out. ENVIRONMENT adds variables. With
-# MATRIX, only `tools/dev matrix` runs it.
+# ONLY, it runs in no other configuration of CTest's.
 function(add_validated_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test MATRIX "" "ENVIRONMENT;COMMAND")
-  if(test_MATRIX)
-    set(configurations CONFIGURATIONS Matrix)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" ONLY "ENVIRONMENT;COMMAND")
+  if(test_ONLY)
+    set(configurations CONFIGURATIONS ${test_ONLY})
   endif()
   add_test(NAME ${name} COMMAND ${test_COMMAND} ${configurations})
   set_tests_properties(${name} PROPERTIES TIMEOUT 3600 COST 100 LABELS system
@@ -63,6 +67,7 @@ function(add_validated_test name)
 endfunction()
 
 include(conformance/suites.cmake)
+include(drivers/tests.cmake)
 
 add_validated_test(Random.sample
   COMMAND ptxvk-random --count 150 --out "${CMAKE_CURRENT_BINARY_DIR}/scratch/random")

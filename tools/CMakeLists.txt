@@ -16,6 +16,7 @@ ptxvk_add_library(ptxvk_tools
   cli/inspect.cpp
   cli/record.cpp
   cli/suites.cpp
+  cli/survey.cpp
   cli/targets.cpp
   cli/translate.cpp
   cli/widen.cpp
@@ -24,9 +25,14 @@ ptxvk_add_library(ptxvk_tools
   compare/instrument.cpp
   compare/lockstep.cpp
   compare/page.cpp
+  compare/records.cpp
+  compare/replay.cpp
   compare/reports.cpp
   compare/source_text.cpp
+  compare/stored_types.cpp
+  compare/sums.cpp
   compare/trace.cpp
+  compare/verdict.cpp
   doctor/abilities.cpp
   doctor/self_test.cpp
   isolation/channel.cpp

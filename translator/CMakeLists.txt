@@ -3,7 +3,9 @@ ptxvk_add_library(ptxvk_translator
   analysis/handle_origins.cpp
   analysis/lanes.cpp
   analysis/liveness.cpp
+  analysis/memory_order.cpp
   analysis/pointer_spaces.cpp
+  analysis/scalings.cpp
   analysis/uniformity.cpp
   c_header.cpp
   containers/containers.cpp

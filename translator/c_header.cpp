@@ -47,8 +47,11 @@ class Structure {
 
  private:
   void padTo(uint64_t offset) {
+    // Unlike a member with a name, these take no value from a list of initialisers.
     if (offset > size_)
-      members_ += fmt::format("  uint8_t padding_{}[{}];\n", size_, offset - size_);
+      members_ += fmt::format(
+          "  uint8_t {};\n",
+          fmt::join(std::vector<std::string>(static_cast<size_t>(offset - size_), ": 8"), ", "));
   }
 
   std::string members_;

@@ -12,7 +12,8 @@ enum class Fault : uint32_t {
   Assertion,
   StackOverflow,
   BadFunctionPointer,
-  Deadlock
+  Deadlock,
+  StrayPointer
 };
 
 }  // namespace ptxvk

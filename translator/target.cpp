@@ -32,6 +32,10 @@ void Target::restrictTo(const Target& profile) {
   features = features & profile.features;
   sharedBytes = std::min(sharedBytes, profile.sharedBytes);
   pushConstantBytes = std::min(pushConstantBytes, profile.pushConstantBytes);
+  for (const auto& entry : kFloatBehaviours) {
+    f32.*entry.second &= profile.f32.*entry.second;
+    f64.*entry.second &= profile.f64.*entry.second;
+  }
 }
 
 std::string_view nameOf(MathMode mode) {

@@ -33,12 +33,17 @@
   X(SubgroupBallot, "VK_SUBGROUP_FEATURE_BALLOT_BIT")             \
   X(SubgroupShuffle, "VK_SUBGROUP_FEATURE_SHUFFLE_BIT")           \
   X(Clock, "shaderSubgroupClock")                                 \
+  X(DeviceClock, "shaderDeviceClock")                             \
   X(PreserveSpecials16, "shaderSignedZeroInfNanPreserveFloat16")  \
   X(RoundToEven16, "shaderRoundingModeRTEFloat16")                \
   X(PreserveSpecials32, "shaderSignedZeroInfNanPreserveFloat32")  \
   X(PreserveSpecials64, "shaderSignedZeroInfNanPreserveFloat64")  \
   X(RoundToEven32, "shaderRoundingModeRTEFloat32")                \
   X(RoundToEven64, "shaderRoundingModeRTEFloat64")                \
+  X(PreserveSubnormals16, "shaderDenormPreserveFloat16")          \
+  X(PreserveSubnormals32, "shaderDenormPreserveFloat32")          \
+  X(PreserveSubnormals64, "shaderDenormPreserveFloat64")          \
+  X(FlushSubnormals32, "shaderDenormFlushToZeroFloat32")          \
   X(MaximalReconvergence, "shaderMaximalReconvergence")
 
 namespace ptxvk {
@@ -63,8 +68,24 @@ struct FloatBehaviour {
   bool roundsSqrt = false;
   /// The compiler does not simplify `x + 0`, `x * 0`, `x - x` and the like.
   bool keepsSpecials = false;
+  /// When it is asked to, if it can be.
   bool keepsSubnormals = false;
+  /// When it is asked to flush, its sums and products are those of `.ftz`. Devices differ on a
+  /// result that rounds up to the smallest normal number. Only for f32.
+  bool flushesAsCuda = false;
+  /// `sin` and `cos` are as close as PTX's approximate ones must be. Only for f32.
+  bool hasAccurateSine = false;
 };
+
+/// Each member, under its name in a saved device.
+inline constexpr std::pair<const char*, bool FloatBehaviour::*> kFloatBehaviours[] = {
+    {"fusesFma", &FloatBehaviour::fusesFma},
+    {"roundsDivision", &FloatBehaviour::roundsDivision},
+    {"roundsSqrt", &FloatBehaviour::roundsSqrt},
+    {"keepsSpecials", &FloatBehaviour::keepsSpecials},
+    {"keepsSubnormals", &FloatBehaviour::keepsSubnormals},
+    {"flushesAsCuda", &FloatBehaviour::flushesAsCuda},
+    {"hasAccurateSine", &FloatBehaviour::hasAccurateSine}};
 
 /// All that the translator knows of a device.
 struct Target {
@@ -79,12 +100,18 @@ struct Target {
   FloatBehaviour f64{};
   /// Any stray access would land in the host process, so all of them are clamped.
   bool runsOnHost = false;
+  /// A quirk of lavapipe: once only some subgroups have reached a `subgroupBarrier`, later stores
+  /// are lost.
+  bool losesStoresAtSubgroupBarrier = false;
+  /// Of the device's clock.
+  uint32_t nanosecondsPerTick = 1;
 
   [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }
   [[nodiscard]] bool hasFormatlessImages() const {
     return has(Feature::ReadWithoutFormat) && has(Feature::WriteWithoutFormat);
   }
-  /// Gives up the features and limits that `profile` lacks. Subgroup size and behaviour stay.
+  /// Gives up the features, limits and float behaviour that `profile` lacks. The subgroup size and
+  /// the quirks stay.
   void restrictTo(const Target& profile);
 };
 
@@ -96,6 +123,9 @@ enum class MathMode : uint8_t { Exact, Standard, Fast };
 
 std::string_view nameOf(MathMode mode);
 std::optional<MathMode> mathModeNamed(std::string_view name);
+
+/// The accesses to global memory that are a fault if they miss the pool, or hit its null page.
+enum class Watched : uint8_t { None, Stores, All };
 
 /// The choices that are the caller's rather than the device's.
 struct TranslationOptions {
@@ -111,6 +141,8 @@ struct TranslationOptions {
   bool reachesPinned = false;
   /// Each texture and surface has descriptors of its own, and no array is indexed.
   bool fixesBindings = false;
+  /// It takes a pool that is laid out as the runtime's, so offline shaders watch nothing.
+  Watched watched = Watched::None;
 };
 
 }  // namespace ptxvk

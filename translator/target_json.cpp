@@ -10,23 +10,16 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::pair<const char*, bool FloatBehaviour::*> kBehaviours[] = {
-    {"fusesFma", &FloatBehaviour::fusesFma},
-    {"roundsDivision", &FloatBehaviour::roundsDivision},
-    {"roundsSqrt", &FloatBehaviour::roundsSqrt},
-    {"keepsSpecials", &FloatBehaviour::keepsSpecials},
-    {"keepsSubnormals", &FloatBehaviour::keepsSubnormals}};
-
 Json toJson(const FloatBehaviour& behaviour) {
   Json json;
-  for (const auto& [key, member] : kBehaviours) json[key] = behaviour.*member;
+  for (const auto& [key, member] : kFloatBehaviours) json[key] = behaviour.*member;
   return json;
 }
 
 /// False is always safe, so it stands for what is absent.
 FloatBehaviour behaviourFrom(const Json& json) {
   FloatBehaviour behaviour;
-  for (const auto& [key, member] : kBehaviours) behaviour.*member = json.value(key, false);
+  for (const auto& [key, member] : kFloatBehaviours) behaviour.*member = json.value(key, false);
   return behaviour;
 }
 
@@ -46,6 +39,8 @@ Json toJson(const Target& target) {
           {"sharedBytes", target.sharedBytes},
           {"pushConstantBytes", target.pushConstantBytes},
           {"runsOnHost", target.runsOnHost},
+          {"losesStoresAtSubgroupBarrier", target.losesStoresAtSubgroupBarrier},
+          {"nanosecondsPerTick", target.nanosecondsPerTick},
           {"f32", toJson(target.f32)},
           {"f64", toJson(target.f64)},
           {"features", features}};
@@ -58,6 +53,10 @@ Target targetFromJson(const Json& json) {
                 .f32 = behaviourFrom(json.value("f32", Json::object())),
                 .f64 = behaviourFrom(json.value("f64", Json::object())),
                 .runsOnHost = json.value("runsOnHost", false)};
+  target.losesStoresAtSubgroupBarrier =
+      json.value("losesStoresAtSubgroupBarrier", target.runsOnHost);
+  if (json.contains("nanosecondsPerTick"))
+    target.nanosecondsPerTick = numberFrom(json, "nanosecondsPerTick", 1, UINT32_MAX);
   if (!std::has_single_bit(target.subgroupSize))
     throw std::invalid_argument("subgroupSize must be a power of two");
   for (const std::string& name : json.at("features").get<std::vector<std::string>>()) {

@@ -13,6 +13,7 @@ namespace {
 /// Older ones stop loops early and number lanes by row.
 constexpr uint32_t kOldestLavapipe = 25;
 
+/// A family without graphics has the longer watchdog, and does not hold up the desktop.
 void chooseQueueFamily(DeviceInfo& info) {
   VkPhysicalDevice device = info.handle;
   uint32_t count = 0;
@@ -20,13 +21,17 @@ void chooseQueueFamily(DeviceInfo& info) {
   std::vector<VkQueueFamilyProperties> families(count);
   vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
   info.queueFamily = UINT32_MAX;
+  const auto meritOf = [&](uint32_t family) {
+    return std::pair(families[family].timestampValidBits != 0,
+                     (families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT) == 0);
+  };
   for (uint32_t family = 0; family < count; ++family) {
     if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) == 0 ||
         (info.foreign && family != info.foreign->queueFamily))
       continue;
+    if (info.queueFamily != UINT32_MAX && meritOf(family) <= meritOf(info.queueFamily)) continue;
     info.queueFamily = family;
     info.timestampBits = families[family].timestampValidBits;
-    return;
   }
 }
 
@@ -78,6 +83,19 @@ void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& v
   PTXVK_PROPERTY(shaderSignedZeroInfNanPreserveFloat64);
   PTXVK_PROPERTY(shaderRoundingModeRTEFloat32);
   PTXVK_PROPERTY(shaderRoundingModeRTEFloat64);
+  // A device may need the same mode for all widths, or for halves and doubles.
+  const auto independence = vulkan12.denormBehaviorIndependence;
+  const bool keepsOthers =
+      (vulkan12.shaderDenormPreserveFloat16 == VK_TRUE || !info.has("shaderFloat16")) &&
+      (vulkan12.shaderDenormPreserveFloat64 == VK_TRUE || !info.has("shaderFloat64"));
+  const bool isTied = independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
+  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL ||
+      (keepsOthers && (!isTied || vulkan12.shaderDenormPreserveFloat32 == VK_TRUE))) {
+    PTXVK_PROPERTY(shaderDenormPreserveFloat16);
+    PTXVK_PROPERTY(shaderDenormPreserveFloat64);
+  }
+  if (!isTied || keepsOthers) PTXVK_PROPERTY(shaderDenormPreserveFloat32);
+  if (!isTied) PTXVK_PROPERTY(shaderDenormFlushToZeroFloat32);
 #undef PTXVK_PROPERTY
 #undef PTXVK_OPERATION
 }
@@ -92,8 +110,7 @@ std::string whyUnusable(const DeviceInfo& info,
       return fmt::format("it {} {}", info.foreign ? "was created without" : "lacks", needed);
   }
   const std::string_view version = vulkan12.driverInfo;
-  if (vulkan12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
-      version < fmt::format("Mesa {}", kOldestLavapipe)) {
+  if (info.isLavapipe && version < fmt::format("Mesa {}", kOldestLavapipe)) {
     return fmt::format("lavapipe before Mesa {} computes wrong results", kOldestLavapipe);
   }
   return "";
@@ -105,6 +122,22 @@ std::string_view DeviceInfo::typeName() const {
   constexpr std::string_view kNames[] = {"other", "integrated GPU", "discrete GPU", "virtual GPU",
                                          "CPU"};
   return kNames[static_cast<size_t>(type) < std::size(kNames) ? static_cast<size_t>(type) : 0];
+}
+
+uint64_t DeviceInfo::availableBytes() const {
+  if (!reportsBudget) return memoryBytes;
+  VkPhysicalDeviceMemoryBudgetPropertiesEXT budget{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT};
+  VkPhysicalDeviceMemoryProperties2 memory{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+                                           &budget};
+  vkGetPhysicalDeviceMemoryProperties2(handle, &memory);
+  uint64_t most = 0;
+  for (uint32_t heap = 0; heap < memory.memoryProperties.memoryHeapCount; ++heap) {
+    const VkDeviceSize allowed = budget.heapBudget[heap];
+    if ((memory.memoryProperties.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) != 0)
+      most = std::max(most, allowed - std::min(allowed, budget.heapUsage[heap]));
+  }
+  return most;
 }
 
 std::string DeviceInfo::version() const {
@@ -144,6 +177,8 @@ DeviceInfo describeDevice(VkPhysicalDevice device, const std::optional<ForeignDe
   info.driver = fmt::format("{} {}", vulkan12.driverName, vulkan12.driverInfo);
   info.identity = fmt::format("{} {} {} {} {:02x}", info.name, info.driver, core.deviceID,
                               core.driverVersion, fmt::join(core.pipelineCacheUUID, ""));
+  info.isLavapipe = vulkan12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
+  info.reportsBudget = chain.offers(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
   info.largestAllocation = vulkan11.maxMemoryAllocationSize;
   info.smallestSubgroup = info.largestSubgroup = vulkan11.subgroupSize;
   if ((sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0) {
@@ -155,8 +190,7 @@ DeviceInfo describeDevice(VkPhysicalDevice device, const std::optional<ForeignDe
   }
   addProperties(info, vulkan11, vulkan12);
   // It crashes on joining two halves as it does on joining two words; see hide_wide_bits.h.
-  if (vulkan12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE && info.largestSubgroup > 8)
-    info.features.erase("shaderFloat16");
+  if (info.isLavapipe && info.largestSubgroup == 16) info.features.erase("shaderFloat16");
   info.whyUnusable = whyUnusable(info, vulkan12);
   return info;
 }

@@ -35,6 +35,8 @@ struct DeviceInfo {
   uint64_t memoryBytes = 0;
   /// NVIDIA's multiprocessors, AMD's compute units or Arm's cores. 0 if the driver does not say.
   uint32_t multiprocessors = 0;
+  bool reportsBudget = false;
+  bool isLavapipe = false;
   uint32_t queueFamily = 0;
   uint32_t timestampBits = 0;
   /// Differs between any two drivers or GPUs that may compile a shader differently.
@@ -54,6 +56,8 @@ struct DeviceInfo {
 
   [[nodiscard]] bool has(std::string_view feature) const { return features.contains(feature); }
   [[nodiscard]] std::string_view typeName() const;
+  /// How much of `memoryBytes` this process may still take, as far as the driver says.
+  [[nodiscard]] uint64_t availableBytes() const;
   /// Of Vulkan.
   [[nodiscard]] std::string version() const;
 };

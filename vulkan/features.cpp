@@ -65,6 +65,7 @@ constexpr Flag kFlags[] = {
     PTXVK_FLOAT_ATOMIC(shaderBufferFloat32AtomicAdd),
     PTXVK_FLOAT_ATOMIC(shaderSharedFloat32AtomicAdd),
     PTXVK_FLAG(ShaderClockFeaturesKHR, SHADER_CLOCK_FEATURES_KHR, shaderSubgroupClock),
+    PTXVK_FLAG(ShaderClockFeaturesKHR, SHADER_CLOCK_FEATURES_KHR, shaderDeviceClock),
     PTXVK_FLAG(PipelineExecutablePropertiesFeaturesKHR, PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
                pipelineExecutableInfo),
     PTXVK_FLAG(ShaderMaximalReconvergenceFeaturesKHR, SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,

@@ -95,10 +95,14 @@ VkCommandBuffer Queue::nextCommand(Work work) {
   return current_.commands;
 }
 
+void Queue::publishToHost() const {
+  if (hasUnsubmitted()) barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+}
+
 void Queue::flush() {
   check(submission_, "submit work");
   if (current_.commands == VK_NULL_HANDLE) return;
-  barrier(VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+  publishToHost();
   fenceOffForeignWork();
   Batch batch = std::exchange(current_, {});
   batch.number = batchCount_ + 1;
@@ -120,13 +124,15 @@ void Queue::flush() {
   submitted_.push_back(std::move(batch));
 }
 
-void Queue::waitFor(uint64_t mark) const {
+bool Queue::waitFor(uint64_t mark, uint64_t nanoseconds) const {
   VkSemaphore semaphore = progress_.get();
   const VkSemaphoreWaitInfo wait{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                  .semaphoreCount = 1,
                                  .pSemaphores = &semaphore,
                                  .pValues = &mark};
-  check(device_.table().vkWaitSemaphores(device_.get(), &wait, UINT64_MAX), "finish the work");
+  const VkResult result = device_.table().vkWaitSemaphores(device_.get(), &wait, nanoseconds);
+  if (result != VK_TIMEOUT) check(result, "finish the work");
+  return result != VK_TIMEOUT;
 }
 
 void Queue::finish() {

@@ -31,6 +31,9 @@ class Queue {
 
   /// Where to record one command, which sees the effects of all earlier ones.
   VkCommandBuffer nextCommand(Work work);
+  /// Lets the host see what the latest command writes to mapped memory, as soon as it has run. Some
+  /// drivers flush their caches for the host only then.
+  void publishToHost() const;
   /// Holds an object until the commands recorded so far have finished.
   void keepAlive(std::shared_ptr<const void> object) { current_.kept.push_back(std::move(object)); }
 
@@ -46,7 +49,8 @@ class Queue {
   /// The latest mark that the device has passed.
   uint64_t progress();
   /// Waits for a mark that has been submitted. Any thread may call this at any time.
-  void waitFor(uint64_t mark) const;
+  /// Returns false if the time has run out first.
+  bool waitFor(uint64_t mark, uint64_t nanoseconds = UINT64_MAX) const;
 
   /// A copy of `bytes` that the device can read. Keep it alive past the command that does.
   std::shared_ptr<Buffer> stage(std::span<const uint8_t> bytes);

@@ -9,6 +9,7 @@
 #include "runtime/error.h"
 #include "runtime/suite/node.h"
 #include "runtime/suite/npy.h"
+#include "runtime/suite/raw_files.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
@@ -61,8 +62,9 @@ Bytes fromHexadecimal(const Node& node) {
 
 class CaseReader {
  public:
-  CaseReader(std::filesystem::path folder, References references)
-      : folder_(std::move(folder)), references_(references) {}
+  CaseReader(std::filesystem::path folder, References references,
+             const std::set<std::string>& packedFiles)
+      : folder_(std::move(folder)), references_(references), packedFiles_(packedFiles) {}
 
   Case read(const Node& node, std::string name) {
     node.expectKeys(
@@ -107,7 +109,9 @@ class CaseReader {
 
   [[nodiscard]] std::optional<NpyArray> arrayIn(const Node& node) const {
     const std::optional<Node> file = node.find("file");
-    if (!file || !isNpy(file->text())) return std::nullopt;
+    if (!file ||
+        (!isNpy(file->text()) && (node.find("offset") || !startsAsNpy(folder_ / file->text()))))
+      return std::nullopt;
     try {
       return readNpyHeader(folder_ / file->text());
     } catch (const InputError& error) {
@@ -117,10 +121,28 @@ class CaseReader {
 
   [[nodiscard]] Type elementType(const Node& node) const {
     const std::optional<NpyArray> array = arrayIn(node);
+    if (!array && node.find("file") && !node.find("type")) requireRaw(node, Type::F32);
     return array && !node.find("type") ? array->type : typeOf(node["type"]);
   }
 
-  [[nodiscard]] Contents contents(const Node& node, Type type, uint64_t size) const {
+  void requireRaw(const Node& node, Type type) const {
+    const std::string why = whyNotRaw(folder_ / node["file"].text(), type);
+    if (!why.empty() && !node.find("offset")) node["file"].fail(why);
+  }
+
+  /// A file that is too long most likely holds another type.
+  void requireWhole(const Node& node, const Contents& contents, Type type) const {
+    if (node.find("offset") || packedFiles_.contains(node["file"].text())) return;
+    const uint64_t available = std::filesystem::file_size(contents.file);
+    if (available == contents.size) return;
+    node["file"].fail(fmt::format(
+        R"({} has {} bytes, and {} of {} take {}; to read only its start, add "offset": 0)",
+        contents.file.string(), available, contents.size / ir::sizeOf(type), ir::nameOf(type),
+        contents.size));
+  }
+
+  [[nodiscard]] Contents contents(const Node& node, Type type, uint64_t size,
+                                  bool isReference = false) const {
     const std::optional<Node> file = node.find("file");
     const std::optional<Node> values = node.find("values");
     if (int{file.has_value()} + int{values.has_value()} + int{node.find("fill").has_value()} > 1) {
@@ -129,16 +151,20 @@ class CaseReader {
     Contents result{.size = size,
                     .offset = integerOr(node, "offset", 0, UINT64_MAX),
                     .fill = static_cast<uint8_t>(integerOr(node, "fill", 0, UINT8_MAX))};
-    if (const std::optional<NpyArray> array = arrayIn(node)) {
-      if (array->type != npyTypeOf(type) || array->count * ir::sizeOf(type) != size ||
-          result.offset != 0) {
+    const std::optional<NpyArray> array = arrayIn(node);
+    if (array) {
+      result.narrowsDoubles = isReference && type == Type::F32 && array->type == Type::F64;
+      if ((array->type != npyTypeOf(type) && !result.narrowsDoubles) ||
+          array->count * ir::sizeOf(type) != size || result.offset != 0) {
         node["file"].fail(fmt::format("holds {} of {}, and must be taken whole as {} of {}",
                                       array->count, ir::nameOf(array->type),
                                       size / ir::sizeOf(type), ir::nameOf(type)));
       }
       result.offset = array->offset;
     }
-    if (file) result.file = fileOf(*file, result.offset, size);
+    if (file && !array) requireRaw(node, type);
+    if (file) result.file = fileOf(*file, result.offset, result.narrowsDoubles ? 2 * size : size);
+    if (file && !array) requireWhole(node, result, type);
     if (values) {
       for (const Node& item : values->items()) item.appendAs(type, result.first);
       if (result.first.size() > size)
@@ -160,6 +186,7 @@ class CaseReader {
     if (!node.find("count")) {
       if (node.find("values")) return node["values"].items().size();
       if (const std::optional<NpyArray> array = arrayIn(node)) return array->count;
+      if (node.find("file")) requireRaw(node, type);
     }
     return node["count"].integer(0, kLargestResource / ir::sizeOf(type));
   }
@@ -263,7 +290,8 @@ class CaseReader {
       node.fail(
           R"(must be a value such as {"u32": 5}, {"buffer": "name"}, {"texture": "name"} or {"bytes": "00ff"})");
     }
-    node[key].appendAs(*ir::typeNamed(key), result.bytes);
+    result.type = *ir::typeNamed(key);
+    node[key].appendAs(result.type, result.bytes);
     result.alignment = static_cast<uint32_t>(result.bytes.size());
     return result;
   }
@@ -319,12 +347,13 @@ class CaseReader {
     result.reference = references_ == References::Planned && node.find("file")
                            ? Contents{size, folder_ / node["file"].text(),
                                       integerOr(node, "offset", 0, kLargestResource)}
-                           : contents(node, result.type, size);
+                           : contents(node, result.type, size, true);
     return result;
   }
 
   const std::filesystem::path folder_;
   const References references_;
+  const std::set<std::string>& packedFiles_;
   Case case_;
 };
 
@@ -343,9 +372,10 @@ std::string caseName(const Node& node) {
 
 }  // namespace
 
-Case readCase(const Node& node, const std::filesystem::path& suite, References references) {
+Case readCase(const Node& node, const std::filesystem::path& suite, References references,
+              const std::set<std::string>& packedFiles) {
   const std::string name = caseName(node["name"]);
-  return CaseReader(suite.parent_path(), references)
+  return CaseReader(suite.parent_path(), references, packedFiles)
       .read(node.called(fmt::format("{}: case \"{}\"", suite.string(), name)), name);
 }
 

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <fstream>
 
 #include "runtime/error.h"
+#include "runtime/lower_case.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
@@ -36,6 +38,18 @@ std::string_view valueOf(std::string_view header, std::string_view key, std::str
 }
 
 }  // namespace
+
+bool isNpy(const std::filesystem::path& path) {
+  return lowerCase(path.extension().string()) == ".npy";
+}
+
+bool startsAsNpy(const std::filesystem::path& path) {
+  std::string start(kMagic.size(), '\0');
+  std::error_code ignored;
+  return is_regular_file(path, ignored) &&
+         std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)) &&
+         start == kMagic;
+}
 
 NpyArray readNpyHeader(const std::filesystem::path& path) {
   const auto refusal = [&](std::string_view why) {

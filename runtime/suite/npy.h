@@ -14,7 +14,10 @@ struct NpyArray {
   uint64_t offset;
 };
 
-inline bool isNpy(const std::filesystem::path& path) { return path.extension() == ".npy"; }
+/// By its name.
+bool isNpy(const std::filesystem::path& path);
+/// By its first bytes. False if it cannot be read.
+bool startsAsNpy(const std::filesystem::path& path);
 
 /// Throws `InputError` unless it is a little-endian array of numbers in C order.
 NpyArray readNpyHeader(const std::filesystem::path& path);

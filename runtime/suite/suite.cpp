@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -58,9 +59,30 @@ void readLog(const std::filesystem::path& log, std::vector<std::string>& warning
   }
 }
 
+Bytes narrowed(Bytes bytes) {
+  const size_t count = bytes.size() / sizeof(double);
+  for (size_t i = 0; i < count; ++i) {
+    double wide = 0;
+    std::memcpy(&wide, &bytes[i * sizeof(wide)], sizeof(wide));
+    const auto narrow = static_cast<float>(wide);
+    std::memcpy(&bytes[i * sizeof(narrow)], &narrow, sizeof(narrow));
+  }
+  bytes.resize(count * sizeof(float));
+  return bytes;
+}
+
+/// Adds the files that some part of a suite reads from an offset.
+void findPackedFiles(const nlohmann::json& json, std::set<std::string>& files) {
+  if (!json.is_structured()) return;
+  if (json.contains("offset") && json.contains("file") && json["file"].is_string())
+    files.insert(json["file"].get<std::string>());
+  for (const nlohmann::json& part : json) findPackedFiles(part, files);
+}
+
 }  // namespace
 
 Bytes Contents::load() const {
+  if (narrowsDoubles) return narrowed(readRange(file, offset, 2 * size));
   if (!file.empty()) return readRange(file, offset, size);
   Bytes bytes = first;
   bytes.resize(size, fill);
@@ -86,8 +108,11 @@ Suite readSuite(const std::filesystem::path& path, References references) {
   }
   root.expectKeys({"format", "cases", "log"});
   std::set<std::string> names;
+  std::set<std::string> packedFiles;
+  findPackedFiles(json, packedFiles);
   const auto add = [&](const Node& item) {
-    const std::string& name = suite.cases.emplace_back(readCase(item, path, references)).name;
+    const std::string& name =
+        suite.cases.emplace_back(readCase(item, path, references, packedFiles)).name;
     if (!names.insert(name).second) item["name"].fail(fmt::format("\"{}\" is used twice", name));
   };
   for (const Node& item : root["cases"].items()) add(item);

@@ -17,6 +17,8 @@ struct Contents {
   uint64_t offset = 0;
   Bytes first{};
   uint8_t fill = 0;
+  /// The file has a double for each float.
+  bool narrowsDoubles = false;
 
   [[nodiscard]] bool isFillOnly() const { return file.empty() && first.empty(); }
   [[nodiscard]] Bytes load() const;
@@ -60,6 +62,8 @@ struct Value {
   std::string name{};
   uint64_t offset = 0;
   std::vector<Value> members{};
+  /// Of a number.
+  ir::Type type = ir::Type::None;
 };
 
 struct Launch {

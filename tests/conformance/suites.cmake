@@ -1,6 +1,7 @@
 # Every suite runs on the device as it is. The matrix runs each again under every variant, and the
 # usual tests run a sample of that.
-set(standard_suites physics/physics flow/flow images/images compute/compute)
+set(standard_suites physics/physics flow/flow images/images compute/compute defaults/defaults
+  idioms/idioms)
 set(exact_suites legacy/legacy reports/reports)
 foreach(family approx atomic bits carry compare convert f32 f64 half integer matrix memory video warp)
   list(APPEND exact_suites instructions/${family})
@@ -13,7 +14,7 @@ set(minimal_flags --target minimal)
 set(subgroup4_environment LP_NATIVE_VECTOR_WIDTH=128 MESA_SHADER_CACHE_DISABLE=true)
 set(subgroup16_environment LP_NATIVE_VECTOR_WIDTH=512 MESA_SHADER_CACHE_DISABLE=true)
 
-# `suite` is a path without ".json". The other arguments are more flags, or MATRIX.
+# `suite` is a path without ".json". The other arguments are more flags, or `ONLY Matrix`.
 function(add_suite name suite variant)
   if(suite IN_LIST exact_suites)
     set(math --math exact)
@@ -27,7 +28,7 @@ foreach(suite IN LISTS standard_suites exact_suites)
   get_filename_component(name ${suite} NAME)
   add_suite(Conformance.${name} ${suite} plain)
   foreach(variant IN LISTS variants)
-    add_suite(Matrix.${variant}.${name} ${suite} ${variant} MATRIX)
+    add_suite(Matrix.${variant}.${name} ${suite} ${variant} ONLY Matrix)
   endforeach()
 endforeach()
 

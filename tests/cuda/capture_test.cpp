@@ -74,6 +74,11 @@ TEST_F(Capture, KeepsALaunchThatNeverEnded) {
   EXPECT_THAT(out, HasSubstr("000001-k"));
 }
 
+TEST_F(Capture, SaysSoIfItsFilterMatchesNothing) {
+  EXPECT_EQ(ptxvk("exec --capture saved --capture-kernel absent -- '" PTXVK_CUDA_CHECK "'"), 0);
+  EXPECT_THAT(err, testing::ContainsRegex("nothing was captured.*fetch"));
+}
+
 TEST_F(Capture, RefusesABadRangeAndAUsedFolder) {
   EXPECT_EQ(capture("--capture-launches 3-2"), 2);
   EXPECT_FALSE(exists("saved"));

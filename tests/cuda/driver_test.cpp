@@ -2,6 +2,8 @@
 #include "tests/cuda/driver.h"
 
 #include <malloc.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <bit>
 #include <filesystem>
@@ -132,6 +134,37 @@ TEST_F(Driver, KeepsAFaultInTheContextThatCausedIt) {
   EXPECT_OK(cuCtxDestroy_v2(other));
   EXPECT_EQ(cuCtxSynchronize(), Result::LaunchFailed);
 }
+
+TEST_F(Driver, FaultsOnAStoreThroughANullPointer) {
+  EXPECT_OK(launch("add", 1, {}, DevicePointer{0}, 1));
+  EXPECT_EQ(cuCtxSynchronize(), Result::IllegalAddress);
+}
+
+TEST_F(Driver, GivesTheChildOfAForkAnError) {
+  const pid_t child = fork();
+  if (child == 0) _exit(static_cast<int>(cuCtxSynchronize()));
+  int status = 0;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(WEXITSTATUS(status), static_cast<int>(Result::NotInitialized));
+}
+
+// The leak check would find what the abandoned kernel holds.
+#if !PTXVK_IS_SANITIZED
+TEST_F(Driver, LetsAProgramExitWhileAKernelRuns) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto leave = [&] {
+    ASSERT_OK(cuModuleLoadData(&module, R"(.version 6.0
+      .target sm_35
+      .address_size 64
+      .global .u32 flag;
+      .entry wait() { .reg .u32 %r; .reg .pred %p;
+        again: ld.volatile.global.u32 %r, [flag]; setp.eq.u32 %p, %r, 0; @%p bra again; })"));
+    ASSERT_OK(launch("wait", 1, {}));
+    std::exit(7);
+  };
+  EXPECT_EXIT(leave(), testing::ExitedWithCode(7), "");
+}
+#endif
 
 TEST_F(Driver, GivesEachThreadAStackOfContexts) {
   Handle current{};

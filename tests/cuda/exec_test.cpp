@@ -56,6 +56,13 @@ TEST_F(Exec, SaysWhyAProgramGetsNoGpu) {
   }
 }
 
+#if !PTXVK_IS_SANITIZED
+TEST_F(Exec, TakesASmallerPoolUnderALimitOnAddressSpace) {
+  EXPECT_EQ(check("ulimit -v 2500000; PTXVK_LOG=log"), 0) << out << err;
+  EXPECT_THAT(read("log"), HasSubstr("room for a pool of only"));
+}
+#endif
+
 /// The words of a text that start as `prefix` does, without their revisions.
 std::set<std::string> functionsIn(std::string text, const std::string& prefix) {
   for (char& c : text) {

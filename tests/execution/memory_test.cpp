@@ -129,7 +129,7 @@ TEST(Pool, WildPointersStayInside) {
                  "[%r1], {1, 2, 3, 4};"
                  "st.local.u32 [%r1], 1; ld.global.u32 %r0, [g];",
                  ".global .u32 g = 9;"},
-                {.threads = 64}),
+                {.threads = 64, .watched = Watched::None}),
             Words(64, 9));
 }
 
@@ -160,7 +160,8 @@ TEST_P(Memory, DifferenceOfTwoPointersMayIndexAnotherSpace) {
 TEST(Pool, NullPointerOf64BitsDoesNotReachTheHost) {
   if (!sharedContext().target.runsOnHost) GTEST_SKIP() << "a GPU's 64-bit pointers are not clamped";
   EXPECT_EQ(
-      run({.body = "mov.u64 %d1, 0; st.global.u32 [%d1], 1; mov.u32 %r0, 9;", .addressSize = 64}),
+      run({.body = "mov.u64 %d1, 0; st.global.u32 [%d1], 1; mov.u32 %r0, 9;", .addressSize = 64},
+          {.watched = Watched::None}),
       Words{9});
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "runtime/error.h"
 #include "runtime/module.h"
 #include "runtime/textures.h"
 #include "tests/support/device.h"
@@ -44,8 +45,9 @@ TEST(Confinement, WildPointersLeaveOtherMemoryAlone) {
       {poolBytes - 64, 16}, {0xfffff000, 16}, {poolBytes, (0 - poolBytes) / 256 & ~15U}};
   for (const char* access : kAccesses) {
     for (const auto& [first, step] : sweeps)
-      EXPECT_THAT(run(withWildPointers(access, first, step), {256}),
-                  testing::Not(testing::Contains(kNoResult)))
+      EXPECT_THAT(
+          run(withWildPointers(access, first, step), {.threads = 256, .watched = Watched::None}),
+          testing::Not(testing::Contains(kNoResult)))
           << access;
   }
   runtime::Bytes left(1 << 20, 1);
@@ -57,8 +59,38 @@ TEST(Confinement, WildStoresLandOnTheSpareBytes) {
   runtime::Context& context = sharedContext();
   const auto limit = context.pool().limit();
   for (const uint32_t pointer : {limit + 65536, 0x80000000, 0xfffffffc}) {
-    run({fmt::format("mov.u32 %r1, {}; st.global.u32 [%r1], %r1;", pointer)});
+    run({fmt::format("mov.u32 %r1, {}; st.global.u32 [%r1], %r1;", pointer)},
+        {.watched = Watched::None});
     EXPECT_EQ(context.pool().read(limit, 4), runtime::lowBytes(pointer, 4));
+  }
+}
+
+TEST(Confinement, StrayAccessesAreFaultsWhereTheyAreWatched) {
+  const uint64_t limit = sharedContext().pool().limit();
+  const auto faults = [](const std::string& access, uint32_t addressSize, uint64_t pointer,
+                         Watched watched) {
+    const Snippet snippet{fmt::format("mov.PTR %a0, {}; {}", pointer, access), "", addressSize};
+    // As on a GPU, where nothing else clamps a 64-bit store.
+    const auto asGpu = [&](Target& target) {
+      target.runsOnHost = watched == Watched::Stores && access[0] == 'l';
+    };
+    try {
+      run(snippet, {.adjust = asGpu, .watched = watched});
+    } catch (const runtime::KernelError& error) {
+      return std::string_view(error.what()).find("null pointer, or outside the pool") !=
+             std::string::npos;
+    }
+    return false;
+  };
+  for (const uint32_t size : {32, 64}) {
+    const uint64_t start = sharedContext().pool().start(size);
+    for (const uint64_t pointer : {uint64_t{0}, start + 65532, start + limit, start + 0xf0000000}) {
+      EXPECT_TRUE(faults("st.global.u32 [%a0], 0;", size, pointer, Watched::Stores)) << pointer;
+      EXPECT_TRUE(faults("ld.u32 %r0, [%a0];", size, pointer, Watched::All)) << pointer;
+    }
+    EXPECT_TRUE(faults("red.global.add.u32 [%a0], 0;", size, 0, Watched::Stores));
+    EXPECT_FALSE(faults("ld.global.u32 %r0, [%a0];", size, 0, Watched::Stores));
+    EXPECT_FALSE(faults("st.global.u32 [%a0], 0;", size, start + limit - 4, Watched::All));
   }
 }
 

@@ -103,7 +103,9 @@ TEST_F(Offline, ManifestNamesWhatEachCapabilityNeeds) {
       {"GroupNonUniformVote", "VK_SUBGROUP_FEATURE_VOTE_BIT"},
       {"GroupNonUniformBallot", "VK_SUBGROUP_FEATURE_BALLOT_BIT"},
       {"GroupNonUniformShuffle", "VK_SUBGROUP_FEATURE_SHUFFLE_BIT"},
-      {"ShaderClockKHR", "shaderSubgroupClock"},
+      {"ShaderClockKHR", "shaderDeviceClock"},
+      {"DenormPreserve", "shaderDenormPreserveFloat"},
+      {"DenormFlushToZero", "shaderDenormFlushToZeroFloat32"},
       {"SignedZeroInfNanPreserve", "shaderSignedZeroInfNanPreserveFloat"},
       {"RoundingModeRTE", "shaderRoundingModeRTEFloat"},
       {"SPV_KHR_maximal_reconvergence", "VK_KHR_shader_maximal_reconvergence"},
@@ -169,6 +171,8 @@ TEST_F(Offline, HeaderHasTheSpirvAndTheLayoutInCAndCpp) {
 #include "out/m/k.h"
 int main(void) {{
   ptx_m_k_push_constants constants;
+  const ptx_m_k_parameters listed = {{1, 2, 3, 4.5, {{5}}}};
+  assert(listed.arg_int == 4.5 && listed.arg_block[0] == 5);
   constants.parameters.arg_int = 0.5;
   assert(constants.parameters.arg_int == 0.5 && sizeof(constants) == {} && sizeof(ptx_m_k_parameters) == {});
   assert(offsetof(ptx_m_k_parameters, arg_int) == 8 && offsetof(ptx_m_k_parameters, arg_block) == 16);

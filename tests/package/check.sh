@@ -37,6 +37,11 @@ printf 'int cuInit(int);\nint main(void) { return cuInit(0); }\n' >cuda.c
 gcc cuda.c "$package/lib/ptxvk/cuda/libcuda.so.1" -o cuda
 "$package/bin/ptxvk" exec -- ./cuda
 
+echo "A survey finds its suites, and ends in its time"
+timeout 120 "$package/bin/ptxvk" survey --seconds 30 >/dev/null
+grep -q '^passed .* compare defaults/' ptxvk-survey.txt
+grep -q 'compare flow/' ptxvk-survey.txt
+
 echo "pkg-config finds it"
 # shellcheck disable=SC2162 # pkg-config escapes with backslashes.
 LC_ALL=C read -a flags < <(PKG_CONFIG_PATH=$package/lib/pkgconfig pkg-config --cflags --libs ptxvk)

@@ -45,6 +45,7 @@ runtime::Context& sharedContext() {
 Words runOn(const std::string& text, const Words& memory, const Launch& launch) {
   runtime::Context& device = sharedContext();
   device.translation.math = launch.math;
+  device.translation.watched = launch.watched;
   if (launch.adjust) launch.adjust(device.target);
   runtime::Module module(device, runtime::Program({"test.ptx", text}));
   runtime::Allocation buffer(device.pool(), memory.size() * sizeof(uint32_t));

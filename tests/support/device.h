@@ -22,6 +22,7 @@ struct Launch {
   /// What follows the output pointer in the parameters.
   Words parameters{};
   uint32_t dynamicSharedBytes = 0;
+  Watched watched = Watched::All;
 };
 
 /// The one context of this process, with its target and math mode as they first were.

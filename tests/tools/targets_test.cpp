@@ -66,6 +66,12 @@ TEST_F(Command, InspectHasADriverBuildPipelines) {
   EXPECT_THAT(out, HasSubstr("\"pipeline\""));
 }
 
+TEST_F(Command, WarmingFailsIfItStoresNothing) {
+  write("file", "");
+  EXPECT_EQ(ptxvk("cache warm add.ptx", "PTXVK_CACHE_DIR=file/cache"), 2);
+  EXPECT_THAT(err, HasSubstr("only 0 of 1 kernels"));
+}
+
 TEST_F(Command, WarmCacheServesARunAndIsCleared) {
   const auto shaders = [&] {
     size_t count = 0;

@@ -1,5 +1,6 @@
 // The trace, between a Vulkan device and a reference in which one instruction is changed.
 #include "tools/compare/trace.h"
+#include "tools/compare/verdict.h"
 
 #include <gmock/gmock.h>
 
@@ -79,7 +80,7 @@ compare::Divergence traceOf(Snippet snippet, uint32_t blocks) {
                 [&](suite::CaseRun& own, suite::CaseRun& other) {
                   compare::Lockstep sides(testCase, own, other);
                   sides.launch(0);
-                  differences = sides.differences();
+                  differences = compare::judgeLaunch(testCase, sides, nullptr);
                 },
                 &source),
             "");

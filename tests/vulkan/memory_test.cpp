@@ -163,6 +163,30 @@ TEST_F(SmallDiscreteGpu, PoolShrinksAndLargeCopiesGoThroughLittleNonCoherentMemo
       testing::ThrowsMessage<runtime::PoolError>(testing::HasSubstr("room for no larger one")));
 }
 
+TEST_F(SmallDiscreteGpu, DeviceMemoryNeverFallsBackToTheHosts) {
+  const vulkan::Device device(vulkan::Instance::get().devices().back());
+  const vulkan::Buffer most(device, kFreeBytes[0] - (1 << 20), vulkan::Memory::Device);
+  EXPECT_THROW(vulkan::Buffer(device, 16 << 20, vulkan::Memory::Device), vulkan::OutOfMemory);
+}
+
+TEST(Pool, StaysWithinTheDriversBudget) {
+  const vulkan::Device device(vulkan::Instance::get().devices().back());
+  vulkan::Queue queue(device);
+  const auto original = std::exchange(
+      vkGetPhysicalDeviceMemoryProperties2,
+      [](VkPhysicalDevice, VkPhysicalDeviceMemoryProperties2* memory) {
+        memory->memoryProperties = {.memoryHeapCount = 1,
+                                    .memoryHeaps = {{4ULL << 30, VK_MEMORY_HEAP_DEVICE_LOCAL_BIT}}};
+        auto& budget = *static_cast<VkPhysicalDeviceMemoryBudgetPropertiesEXT*>(memory->pNext);
+        budget.heapBudget[0] = 1000 << 20;
+        budget.heapUsage[0] = 600 << 20;
+      });
+  const runtime::Pool pool(queue, 1 << 30);
+  vkGetPhysicalDeviceMemoryProperties2 = original;
+  EXPECT_EQ(pool.size(), 300U << 20);
+  queue.finish();
+}
+
 TEST(Pool, IsCutDownToTheLargestAllocation) {
   vulkan::DeviceInfo info = vulkan::Instance::get().devices().back();
   info.largestAllocation = 32 << 20;

@@ -40,6 +40,7 @@ int warmCache(TranslateArguments arguments, const std::string& device) {
   if (runtime::Cache::standard().folder().empty())
     throw runtime::InputError("the cache is off; set PTXVK_CACHE_DIR");
   arguments.target = runtime::probedTargetOf(runtime::restrictedDevice(device, std::nullopt));
+  arguments.options.watched = runtime::watchedOn(arguments.target);
   const int status = translate(arguments);
   showCache(false);
   return status;

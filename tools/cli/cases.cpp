@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/error.h"
+#include "runtime/suite/argument_kinds.h"
 #include "tools/cli/console.h"
 #include "tools/compare/comparison.h"
 #include "tools/isolation/encoding.h"
@@ -26,6 +27,7 @@ std::vector<suite::Case> selected(const SuiteArguments& arguments, std::vector<s
   if (cases.empty())
     throw runtime::InputError(
         fmt::format("no case of {} has '{}' in its name", arguments.suite, arguments.filter));
+  suite::checkArgumentKinds(cases);
   return cases;
 }
 

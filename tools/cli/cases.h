@@ -12,7 +12,7 @@ namespace ptxvk::cli {
 runtime::suite::Suite readSuite(const SuiteArguments& arguments,
                                 runtime::suite::References references);
 
-/// Those that `--filter` picks. Throws if there are none.
+/// Those that `--filter` picks. Throws if there are none, or if an argument is of the wrong kind.
 std::vector<runtime::suite::Case> selected(const SuiteArguments& arguments,
                                            std::vector<runtime::suite::Case> cases);
 

@@ -51,6 +51,7 @@ struct CompareArguments {
   /// If any is set, these replace the suite's.
   runtime::suite::Tolerance tolerance;
   bool traces = false;
+  bool acceptsRaces = false;
 };
 
 int translate(const TranslateArguments& arguments);
@@ -67,6 +68,9 @@ int compare(const SuiteArguments& arguments, const CompareArguments& choices);
 int bench(const SuiteArguments& arguments, const std::string& against, unsigned runs);
 int devices(bool json);
 int doctor(const std::optional<Target>& profile);
+/// Runs the bundled suites and the benchmark for at most that long, and writes all it learns to a
+/// file.
+int survey(const std::filesystem::path& output, const std::string& device, unsigned seconds);
 
 struct CaptureArguments {
   std::string folder;

@@ -136,6 +136,11 @@ int inspect(const TranslateArguments& arguments, const std::optional<std::string
             bool json) {
   std::optional<runtime::PipelineCheck> driver;
   if (device) driver.emplace(*device, arguments.target);
+  if (driver && !driver->shortfalls().empty()) {
+    printMessage(fmt::format(
+        "warning: the target has what this device lacks, so its shaders may not load here: {}",
+        fmt::join(driver->shortfalls(), ", ")));
+  }
   const Inspection inspection{driver ? driver->target() : arguments.target, arguments.options,
                               driver ? &*driver : nullptr};
   Json modules = Json::array();

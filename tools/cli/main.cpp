@@ -49,7 +49,8 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   command.add_option(
       "--device", options.device,
       "An index, part of a name, 'reference' or 'cuda'; by default the best Vulkan device");
-  addTargetOption(command, options.profile, "Use only the features that this target has");
+  addTargetOption(command, options.profile,
+                  "Give up the features and float behaviour that this target lacks");
   addTranslationOptions(command, options.translation);
   command.add_option("--filter", arguments.filter, "Only the cases whose names contain this text");
   command.add_option("--pool-size", options.poolBytes, "Global memory, such as 2GiB")
@@ -191,7 +192,9 @@ void addCompare(CLI::App& app, int& status) {
   command.add_option("--against", comparison->against,
                      "Compare with this device instead, launch by launch");
   command.add_flag("--trace", comparison->traces,
-                   "Find the first instruction that differs; by default against the reference");
+                   "Also find the first instruction that differs; by default from the reference");
+  command.add_flag("--accept-races", comparison->acceptsRaces,
+                   "With --against, only warn of races between warps");
   command
       .add_option("--ulp", comparison->tolerance.ulp,
                   "Allow floats so many steps, instead of the suite's tolerances")
@@ -235,6 +238,21 @@ void addDoctor(CLI::App& app, int& status) {
   games::addFolderToDoctor(command, status, [=] { return doctor(*profile); });
   addTargetOption(command, *profile, "Use only the features that this target has")
       ->excludes("folder");
+}
+
+void addSurvey(CLI::App& app, int& status) {
+  CLI::App& command =
+      *app.add_subcommand("survey", "Test and time a GPU, and write one file to send us");
+  const CLI::Option* out =
+      command.add_option("-o,--out", "The file to write")->default_val("ptxvk-survey.txt");
+  const CLI::Option* device =
+      command.add_option("--device", "An index or part of a name; by default the best one");
+  const CLI::Option* seconds = command.add_option("--seconds", "How long it may take")
+                                   ->check(CLI::Range(1, 86400))
+                                   ->default_val(450);
+  command.callback([=, &status] {
+    status = survey(out->as<std::string>(), device->as<std::string>(), seconds->as<unsigned>());
+  });
 }
 
 std::filesystem::path windowsPackage() {
@@ -310,7 +328,7 @@ int dispatch(int argc, char** argv) {
   app.require_subcommand(1);
   int status = kSuccess;
   for (const auto add : {addTranslate, addInspect, addExtract, addWiden, addInit, addRun, addRecord,
-                         addCompare, addBench, addDevices, addDoctor, addCache}) {
+                         addCompare, addBench, addDevices, addDoctor, addSurvey, addCache}) {
     add(app, status);
   }
   addExec(app, status, program);

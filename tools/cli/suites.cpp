@@ -77,8 +77,9 @@ int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
   const std::string against = choices.against.empty() && choices.traces
                                   ? std::string(compare::kReferenceDevice)
                                   : choices.against;
-  const auto references =
-      against.empty() ? suite::References::Required : suite::References::Ignored;
+  const auto references = !choices.against.empty() ? suite::References::Ignored
+                          : choices.traces         ? suite::References::IfPresent
+                                                   : suite::References::Required;
   auto cases = selected(arguments, readSuite(arguments, references).cases);
   if (const suite::Tolerance& given = choices.tolerance;
       given.ulp || given.absolute || given.relative) {
@@ -91,6 +92,8 @@ int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
 
   const auto open = [&](const Worker::Announce& announce) -> Worker::Service {
     compare::Settings settings{.options = optionsOf(arguments, announce),
+                               .isOtherOnlyForTraces = choices.against.empty(),
+                               .acceptsRaces = choices.acceptsRaces,
                                .traces = choices.traces,
                                .keepsListings = !choices.report.empty()};
     if (!against.empty()) settings.against = optionsAgainst(arguments, against, announce);

@@ -8,6 +8,7 @@
 #include <random>
 #include <set>
 
+#include "runtime/error.h"
 #include "runtime/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
@@ -65,6 +66,7 @@ class Translation {
     }
     // A module without kernels is common among others. Alone, it may have been cut short.
     if (attempted_ == 0) return std::max(status, kFailure);
+    if (arguments_.output.empty()) requireStored();
     fmt::print("Translated {} of {} kernels into {}\n", translated_.load(), attempted_.load(),
                arguments_.output.empty() ? "the cache" : arguments_.output);
     return status;
@@ -125,7 +127,21 @@ class Translation {
         program.compile(name, arguments_.target, arguments_.options, cache_, diagnostics);
     if (compiled && !arguments_.output.empty()) write(job, *compiled);
     if (compiled) ++translated_;
+    if (compiled && arguments_.output.empty()) {
+      const std::scoped_lock lock(keysMutex_);
+      keys_.push_back(program.cacheKeyOf(name, arguments_.target, arguments_.options));
+    }
     return diagnostics;
+  }
+
+  /// The cache itself never fails.
+  void requireStored() const {
+    const auto stored = std::ranges::count_if(
+        keys_, [&](const std::string& key) { return cache_.load(key).has_value(); });
+    if (stored == std::ssize(keys_)) return;
+    throw runtime::InputError(fmt::format(
+        "only {} of {} kernels are in {}; it cannot be written, or PTXVK_CACHE_SIZE is too small",
+        stored, keys_.size(), cache_.folder().string()));
   }
 
   void write(const Job& job, runtime::CompiledKernel& kernel) {
@@ -146,6 +162,8 @@ class Translation {
   /// The kernels asked for by name that no input has had so far.
   std::set<std::string> missing_;
   runtime::WrittenFiles written_;
+  std::mutex keysMutex_;
+  std::vector<std::string> keys_;
   std::deque<Job> jobs_;
   std::vector<Task> tasks_;
   std::atomic<size_t> next_ = 0;

@@ -1,7 +1,10 @@
 #include "tools/compare/comparison.h"
 
+#include <utility>
+
 #include "tools/compare/source_text.h"
 #include "tools/compare/trace.h"
+#include "tools/compare/verdict.h"
 #include "tools/reference/executor.h"
 #include "translator/ir/module.h"
 
@@ -9,17 +12,6 @@ namespace ptxvk::compare {
 namespace {
 
 namespace suite = runtime::suite;
-
-bool mayUseAtomics(const runtime::Program& program, const std::string& kernel) {
-  bool uses = false;
-  for (const ir::Function& function : program.module().functions) {
-    if (function.isKernel && function.name != kernel) continue;
-    ir::forEachInstruction(function, [&](const ir::Instruction& i) {
-      uses |= i.form->family == ir::Family::Atomic || i.is(ir::Opcode::Sured);
-    });
-  }
-  return uses;
-}
 
 void addListings(const suite::Case& testCase, suite::Executor& executor, CaseResult& result) {
   const runtime::Program& program = executor.program();
@@ -36,105 +28,105 @@ void addListings(const suite::Case& testCase, suite::Executor& executor, CaseRes
 
 }  // namespace
 
-suite::Runner openDevice(const runtime::Options& options,
-                         std::function<void(std::string_view)> warn) {
+suite::Runner openDevice(const runtime::Options& options, Listener warn, Listener reportRace) {
   std::unique_ptr<suite::Executor> executor =
       options.device == kReferenceDevice
-          ? reference::makeExecutor({.warn = std::move(warn), .output = options.output})
+          ? reference::makeExecutor({.warn = std::move(warn),
+                                     .reportRace = std::move(reportRace),
+                                     .output = options.output})
           : suite::makeExecutor(options);
   executor->announce = options.announce;
   return suite::Runner(std::move(executor));
 }
 
 Comparison::Comparison(const Settings& settings)
-    : settings_(settings), own_(openDevice(settings.options, [this](std::string_view text) {
-        warnings_.emplace_back(text);
-      })) {
-  if (settings.against)
-    other_.emplace(openDevice(*settings.against,
-                              [this](std::string_view text) { warnings_.emplace_back(text); }));
+    : settings_(settings), own_(open(settings.options)) {
+  if (settings.against) other_.emplace(open(*settings.against));
+}
+
+suite::Runner Comparison::open(const runtime::Options& options) {
+  return openDevice(
+      options, [this](std::string_view text) { warnings_.emplace_back(text); },
+      [this](std::string_view text) { races_.emplace_back(text); });
+}
+
+void Comparison::takeFindings(CaseResult& result, bool racesFail) {
+  std::ranges::move(std::exchange(warnings_, {}), std::back_inserter(result.warnings));
+  std::ranges::move(std::exchange(races_, {}),
+                    std::back_inserter(racesFail ? result.races : result.warnings));
 }
 
 CaseResult Comparison::compare(const suite::Case& testCase) {
   CaseResult result{testCase.name};
-  warnings_.clear();
-  other_ ? compareDevices(testCase, *other_, result) : compareWithStored(testCase, result);
+  if (other_ && !settings_.isOtherOnlyForTraces) {
+    compareDevices(testCase, result);
+    return result;
+  }
+  const auto storedCount = std::ranges::count_if(
+      testCase.expectations, [](const auto& e) { return e.reference.has_value(); });
+  if (storedCount != 0 || !other_) compareWithStored(testCase, result);
+  if (!other_ || !result.error.empty()) return result;
+  if (storedCount == 0 || storedCount < std::ssize(testCase.expectations)) {
+    compareDevices(testCase, result);
+  } else if (!result.passed()) {
+    addTrace(testCase, result);
+  }
   return result;
 }
 
 void Comparison::compareWithStored(const suite::Case& testCase, CaseResult& result) {
   const std::vector<suite::Launch>& launches = testCase.launches;
-  const bool hasOneKernel = !launches.empty() && std::ranges::all_of(launches, [&](const auto& l) {
-    return l.kernel == launches[0].kernel;
-  });
   result.error = own_.with(testCase, [&](suite::CaseRun& run) {
     if (settings_.keepsListings) addListings(testCase, run.executor(), result);
     run.launch(launches);
-    const std::vector<runtime::Bytes> found = run.results();
-    for (size_t i = 0; i < found.size(); ++i) {
-      const suite::Expectation& expected = testCase.expectations[i];
-      if (!expected.reference) continue;
-      result.differences.push_back(findDifference(expected, found[i], expected.reference->load(),
-                                                  elementsPerRowOf(testCase, expected)));
-      if (hasOneKernel) result.differences.back().kernel = launches[0].kernel;
-    }
+    result.differences = judgeResults(testCase, run);
   });
-  result.warnings = warnings_;
+  const auto isFirstKernel = [&](const suite::Launch& launch) {
+    return launch.kernel == launches[0].kernel;
+  };
+  if (!launches.empty() && std::ranges::all_of(launches, isFirstKernel)) {
+    for (Difference& difference : result.differences) difference.kernel = launches[0].kernel;
+  }
+  takeFindings(result, false);
 }
 
-void Comparison::compareDevices(const suite::Case& testCase, suite::Runner& other,
-                                CaseResult& result) {
+void Comparison::compareDevices(const suite::Case& testCase, CaseResult& result) {
   SourceFile source;
   result.error =
-      withBoth(own_, other, testCase, [&](suite::CaseRun& first, suite::CaseRun& second) {
+      withBoth(own_, *other_, testCase, [&](suite::CaseRun& first, suite::CaseRun& second) {
         if (settings_.keepsListings) addListings(testCase, first.executor(), result);
         if (settings_.traces) source = first.executor().program().source();
         Lockstep sides(testCase, first, second);
+        const Lockstep::Side* reference =
+            settings_.options.device == kReferenceDevice    ? &sides.own()
+            : settings_.against->device == kReferenceDevice ? &sides.other()
+                                                            : nullptr;
         for (size_t launch = 0; launch < testCase.launches.size(); ++launch) {
           sides.launch(launch);
-          std::vector<Difference> found = sides.differences();
-          markOrderDependent(testCase, sides, found);
-          std::ranges::move(found, std::back_inserter(result.differences));
+          std::ranges::move(judgeLaunch(testCase, sides, reference),
+                            std::back_inserter(result.differences));
         }
       });
-  // What follows would warn of the tracing code.
-  result.warnings = warnings_;
-  const auto failed = std::ranges::find_if(result.differences, &Difference::fails);
-  if (settings_.traces && failed != result.differences.end())
-    result.divergence = trace(own_, other, testCase, source, *failed);
+  takeFindings(result, !settings_.acceptsRaces);
+  const auto failed = std::ranges::find_if(
+      result.differences, [](const Difference& d) { return d.fails() && d.launch != 0; });
+  if (!settings_.traces || failed == result.differences.end()) return;
+  result.divergence = trace(own_, *other_, testCase, source, *failed);
+  // These are of the tracing code.
+  warnings_.clear();
+  races_.clear();
 }
 
-// The reference runs the launch again, backwards. What then comes out otherwise has no one right
-// value.
-void Comparison::markOrderDependent(const suite::Case& testCase, const Lockstep& sides,
-                                    std::span<Difference> differences) {
-  const bool isOwn = settings_.options.device == kReferenceDevice;
-  const Lockstep::Side& forward = isOwn ? sides.own() : sides.other();
-  const runtime::Program& program = forward.run.executor().program();
-  if ((!isOwn && (!settings_.against || settings_.against->device != kReferenceDevice)) ||
-      std::ranges::none_of(differences, &Difference::fails) ||
-      !mayUseAtomics(program, differences[0].kernel))
-    return;
-
-  const std::vector<suite::Expectation>& resources = sides.resources();
-  std::unique_ptr<suite::Executor> reversed =
-      reference::makeExecutor({.order = reference::Order::Reversed, .output = stderr});
-  reversed->announce = settings_.options.announce;
-  suite::Runner backwards(std::move(reversed));
-  // If that run faults, the differences stand.
-  backwards.with(
-      testCase,
-      [&](suite::CaseRun& run) {
-        for (size_t i = 0; i < resources.size(); ++i) run.write(resources[i], forward.before[i]);
-        run.launch({&testCase.launches[differences[0].launch - 1], 1});
-        for (size_t i = 0; i < resources.size(); ++i) {
-          const auto difference =
-              std::ranges::find(differences, resources[i].name, &Difference::name);
-          if (difference != differences.end() && run.read(resources[i]) != forward.after[i])
-            difference->dependsOnOrder = true;
-        }
-      },
-      &program.source());
+void Comparison::addTrace(const suite::Case& testCase, CaseResult& result) {
+  CaseResult beside;
+  compareDevices(testCase, beside);
+  result.warnings.insert(result.warnings.end(), beside.warnings.begin(), beside.warnings.end());
+  result.warnings.insert(result.warnings.end(), beside.races.begin(), beside.races.end());
+  result.divergence = beside.divergence.value_or(
+      Divergence{testCase.name,
+                 beside.error.empty()
+                     ? "the reference agrees with this device at every launch, within the tolerance"
+                     : "it could not be traced: " + beside.error});
 }
 
 }  // namespace ptxvk::compare

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "runtime/suite/runner.h"
-#include "tools/compare/lockstep.h"
 #include "tools/compare/results.h"
 
 namespace ptxvk::compare {
@@ -9,14 +8,19 @@ namespace ptxvk::compare {
 /// The name of the interpreter as a device.
 inline constexpr std::string_view kReferenceDevice = "reference";
 
-/// A runner for any kind of device. `warn` receives the reference's warnings, and may be empty.
-runtime::suite::Runner openDevice(const runtime::Options& options,
-                                  std::function<void(std::string_view)> warn = {});
+using Listener = std::function<void(std::string_view)>;
+
+/// A runner for any kind of device. The listeners are those of the reference's settings.
+runtime::suite::Runner openDevice(const runtime::Options& options, Listener warn = {},
+                                  Listener reportRace = {});
 
 struct Settings {
   runtime::Options options;
   /// Another device, or nothing for the stored references.
   std::optional<runtime::Options> against{};
+  /// The stored references decide wherever a case has them.
+  bool isOtherOnlyForTraces = false;
+  bool acceptsRaces = false;
   bool traces = false;
   bool keepsListings = false;
 };
@@ -28,19 +32,24 @@ class Comparison {
 
   [[nodiscard]] std::string deviceName() const { return own_.deviceName(); }
   /// Empty for the stored references.
-  [[nodiscard]] std::string otherName() const { return other_ ? other_->deviceName() : ""; }
+  [[nodiscard]] std::string otherName() const {
+    return other_ && !settings_.isOtherOnlyForTraces ? other_->deviceName() : "";
+  }
 
   CaseResult compare(const runtime::suite::Case& testCase);
 
  private:
+  runtime::suite::Runner open(const runtime::Options& options);
+  /// Moves what the reference has reported so far into a result.
+  void takeFindings(CaseResult& result, bool racesFail);
   void compareWithStored(const runtime::suite::Case& testCase, CaseResult& result);
-  void compareDevices(const runtime::suite::Case& testCase, runtime::suite::Runner& other,
-                      CaseResult& result);
-  void markOrderDependent(const runtime::suite::Case& testCase, const Lockstep& sides,
-                          std::span<Difference> differences);
+  void compareDevices(const runtime::suite::Case& testCase, CaseResult& result);
+  /// For a case that differs from its stored references.
+  void addTrace(const runtime::suite::Case& testCase, CaseResult& result);
 
   const Settings settings_;
   std::vector<std::string> warnings_;
+  std::vector<std::string> races_;
   runtime::suite::Runner own_;
   std::optional<runtime::suite::Runner> other_;
 };

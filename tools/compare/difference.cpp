@@ -22,12 +22,6 @@ double halfValue(uint64_t bits) {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-double realValue(uint64_t bits, Type type) {
-  if (type == Type::F64) return std::bit_cast<double>(bits);
-  if (type == Type::F16) return halfValue(bits);
-  return std::bit_cast<float>(static_cast<uint32_t>(type == Type::BF16 ? bits << 16 : bits));
-}
-
 uint64_t unitsApart(uint64_t a, uint64_t b, Type type) {
   const uint64_t magnitudeBits = ir::lowBits(ir::widthOf(type) - 1);
   const uint64_t x = a & magnitudeBits;
@@ -35,10 +29,23 @@ uint64_t unitsApart(uint64_t a, uint64_t b, Type type) {
   return (a ^ b) > magnitudeBits ? x + y : std::max(x, y) - std::min(x, y);
 }
 
+/// Most integers would be subnormal floats or NaN.
+Type resolve(Type type, uint64_t a, uint64_t b) {
+  if (type != Type::B32 && type != Type::B64) return type;
+  const Type real = type == Type::B32 ? Type::F32 : Type::F64;
+  const auto isPlausible = [&](uint64_t bits) {
+    const double value = realValue(bits, real);
+    return value == 0 ||
+           (real == Type::F32 ? std::isnormal(static_cast<float>(value)) : std::isnormal(value));
+  };
+  return isPlausible(a) && isPlausible(b)
+             ? real
+             : ir::integerType(ir::TypeKind::Unsigned, ir::widthOf(type));
+}
+
 /// Adds two elements whose bits differ. Returns whether they are within the tolerance.
-bool measure(uint64_t a, uint64_t b, uint64_t index, const runtime::suite::Tolerance& tolerance,
-             Difference& difference) {
-  const Type type = difference.type;
+bool measure(uint64_t a, uint64_t b, Type type, uint64_t index,
+             const runtime::suite::Tolerance& tolerance, Difference& difference) {
   const bool isReal = ir::isFloat(type);
   // With the sign bit flipped, signed integers are as far apart as unsigned ones.
   const uint64_t flip = ir::isSigned(type) ? uint64_t{1} << (ir::widthOf(type) - 1) : 0;
@@ -95,6 +102,12 @@ class MapGrid {
 
 }  // namespace
 
+double realValue(uint64_t bits, Type type) {
+  if (type == Type::F64) return std::bit_cast<double>(bits);
+  if (type == Type::F16) return halfValue(bits);
+  return std::bit_cast<float>(static_cast<uint32_t>(type == Type::BF16 ? bits << 16 : bits));
+}
+
 bool isNan(uint64_t bits, Type type) {
   return ir::isFloat(type) && !ir::isPair(type) && std::isnan(realValue(bits, type));
 }
@@ -114,11 +127,14 @@ std::string Difference::describe() const {
                                           : fmt::format("{} (launch {}): {}", kernel, launch, name);
   if (wrong == 0)
     return fmt::format("{}: {} of {} elements differ within tolerance", place, differing, elements);
-  if (dependsOnOrder)
-    return fmt::format("{}: {} of {} elements differ, and depend on the order of atomics", place,
+  if (order == Order::Explains)
+    return fmt::format("{}: {} of {} elements differ, only as the order of atomics allows", place,
                        wrong, elements);
-  return fmt::format("{}: {} of {} elements differ; [{}] is {}, expected {}", place, wrong,
-                     elements, firstWrong, found, expected);
+  return fmt::format("{}: {} of {} elements differ; [{}] is {}, expected {}{}", place, wrong,
+                     elements, firstWrong, found, expected,
+                     order == Order::LeavesUndecided
+                         ? "; undecided, since the result depends on the order of threads"
+                         : "");
 }
 
 std::string Difference::describeErrors() const {
@@ -138,22 +154,30 @@ std::string Difference::describeErrors() const {
 
 Difference findDifference(const runtime::suite::Expectation& expectation,
                           std::span<const uint8_t> found, std::span<const uint8_t> expected,
-                          uint64_t elementsPerRow) {
-  const Type type = expectation.type;
-  const uint32_t size = ir::sizeOf(type);
-  Difference difference{expectation.name, type, found.size() / size};
+                          uint64_t elementsPerRow, const Fields& fields) {
+  const uint32_t elementBytes = ir::sizeOf(expectation.type);
+  Difference difference{expectation.name, expectation.type, found.size() / elementBytes};
   if (std::ranges::equal(found, expected)) return difference;
   const MapGrid grid(difference.elements, elementsPerRow);
-  for (uint64_t i = 0; i < difference.elements; ++i) {
+  for (uint64_t at = 0, size = 0; at < found.size(); at += size) {
+    const Type field = fields.typeAt(at, expectation.type);
+    size = ir::sizeOf(field);
     uint64_t a = 0;
     uint64_t b = 0;
-    std::memcpy(&a, &found[i * size], size);
-    std::memcpy(&b, &expected[i * size], size);
-    if (a == b || (isNan(a, type) && isNan(b, type))) continue;
-    ++difference.differing;
-    const bool isClose = measure(a, b, i, expectation.tolerance, difference);
+    std::memcpy(&a, &found[at], size);
+    std::memcpy(&b, &expected[at], size);
+    if (a == b) continue;
+    const Type type = resolve(field, a, b);
+    if (isNan(a, type) && isNan(b, type)) continue;
+    if (difference.differing++ == 0) difference.type = type;
+    runtime::suite::Tolerance tolerance = expectation.tolerance;
+    if (const auto bound = fields.roundingBounds.find(at); bound != fields.roundingBounds.end())
+      tolerance.absolute = tolerance.absolute.value_or(0) + bound->second;
+    const uint64_t i = at / elementBytes;
+    const bool isClose = measure(a, b, type, i, tolerance, difference);
     grid.mark(difference.map, i, isClose ? Map::Cell::WithinTolerance : Map::Cell::Wrong);
     if (isClose || difference.wrong++ != 0) continue;
+    difference.type = type;
     difference.firstWrong = i;
     difference.found = show(a, type);
     difference.expected = show(b, type);

@@ -3,6 +3,7 @@
 #include <array>
 #include <span>
 #include <string>
+#include <unordered_map>
 
 #include "runtime/suite/suite.h"
 
@@ -25,6 +26,29 @@ struct Map {
 
 /// The first error of each bar of a histogram, in ULP or, for integers, in ones.
 inline constexpr std::array<uint64_t, 8> kHistogramBars{1, 2, 3, 5, 17, 257, 4097, 65537};
+
+/// How the order of atomics bears on elements that are out of tolerance.
+enum class Order : uint8_t {
+  Irrelevant,
+  /// They are sums that were rounded in another order, or the same records in other slots.
+  Explains,
+  /// The reference itself gives other results in another order, so these may be right or wrong.
+  LeavesUndecided,
+};
+
+/// What the reference knows of a buffer's elements from the accesses to them.
+struct Fields {
+  /// The type that starts at each byte, where the buffer's own type is only a guess. `B32` and
+  /// `B64` are floats if both sides look like floats.
+  std::vector<ir::Type> types{};
+  /// By offset: how far another order of its terms can move a sum.
+  std::unordered_map<uint64_t, double> roundingBounds{};
+
+  [[nodiscard]] ir::Type typeAt(uint64_t offset, ir::Type declared) const {
+    if (types.empty()) return declared;
+    return types[offset] == ir::Type::None ? ir::Type::U8 : types[offset];
+  }
+};
 
 /// How a buffer, image or variable differs from its reference.
 struct Difference {
@@ -53,10 +77,9 @@ struct Difference {
   /// The kernel that wrote it, if that is known, and the launch's number from 1, or else 0.
   std::string kernel{};
   size_t launch = 0;
-  /// The reference itself gives another result when its atomics run in another order.
-  bool dependsOnOrder = false;
+  Order order = Order::Irrelevant;
 
-  [[nodiscard]] bool fails() const { return wrong != 0 && !dependsOnOrder; }
+  [[nodiscard]] bool fails() const { return wrong != 0 && order != Order::Explains; }
   /// One line on what differs, and one on by how much. For one that has `differing` elements.
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] std::string describeErrors() const;
@@ -66,12 +89,13 @@ struct Difference {
 /// one of the tolerances. The spans are of one size. An image gives its `elementsPerRow`.
 Difference findDifference(const runtime::suite::Expectation& expectation,
                           std::span<const uint8_t> found, std::span<const uint8_t> expected,
-                          uint64_t elementsPerRow = 0);
+                          uint64_t elementsPerRow = 0, const Fields& fields = {});
 
 /// 0 for a result that is no image.
 uint64_t elementsPerRowOf(const runtime::suite::Case& testCase,
                           const runtime::suite::Expectation& result);
 
+double realValue(uint64_t bits, ir::Type type);
 bool isNan(uint64_t bits, ir::Type type);
 /// As a number of that type, and as bits.
 std::string show(uint64_t bits, ir::Type type);

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "runtime/error.h"
-#include "runtime/suite/capture.h"
 #include "translator/ir/module.h"
 
 namespace ptxvk::compare {
@@ -140,20 +139,9 @@ Bytes Lockstep::expectedOf(size_t resource) const {
   return expected;
 }
 
-std::vector<Difference> Lockstep::differences() const {
-  std::vector<Difference> all;
-  for (size_t i = 0; i < resources_.size(); ++i) {
-    if (own_.before[i] == own_.after[i] && other_.before[i] == other_.after[i]) continue;
-    suite::Expectation resource = resources_[i];
-    // Compilers declare structures and arrays as bytes.
-    if (ir::kindOf(resource.type) == ir::TypeKind::Bits)
-      resource.type = suite::guessType(other_.after[i]);
-    Difference& difference = all.emplace_back(
-        findDifference(resource, own_.after[i], expectedOf(i), elementsPerRowOf(case_, resource)));
-    difference.kernel = case_.launches[latest_].kernel;
-    difference.launch = latest_ + 1;
-  }
-  return all;
+bool Lockstep::hasChanged(size_t resource) const {
+  return own_.before[resource] != own_.after[resource] ||
+         other_.before[resource] != other_.after[resource];
 }
 
 std::string withBoth(suite::Runner& own, suite::Runner& other, const suite::Case& testCase,

@@ -28,8 +28,11 @@ class Lockstep {
   /// Gives both sides the inputs of the latest launch again.
   void rewind();
   void runLatest();
-  /// For each resource that the latest launch changed on either side.
-  [[nodiscard]] std::vector<Difference> differences() const;
+  [[nodiscard]] size_t latest() const { return latest_; }
+  /// By the latest launch, on either side.
+  [[nodiscard]] bool hasChanged(size_t resource) const;
+  /// What this side should hold of a resource.
+  [[nodiscard]] runtime::Bytes expectedOf(size_t resource) const;
 
   /// Every buffer, image and global variable. One that the case does not expect has the loosest
   /// tolerance of those that it does.
@@ -46,8 +49,6 @@ class Lockstep {
  private:
   void listResources();
   [[nodiscard]] State read(const Side& side) const;
-  /// What this side should hold of a resource.
-  [[nodiscard]] runtime::Bytes expectedOf(size_t resource) const;
 
   const runtime::suite::Case& case_;
   Side own_;

@@ -75,6 +75,7 @@ std::string numbered(const Listing& listing) {
 
 std::string oneLineOn(const CaseResult& result) {
   if (!result.error.empty()) return "did not run";
+  if (!result.races.empty()) return "its warps race";
   const auto weight = [](const Difference& d) {
     return std::tuple(d.fails(), d.wrong != 0, d.differing != 0);
   };
@@ -95,6 +96,7 @@ class Page {
     if (!result.error.empty()) sections_ += "<pre>" + escaped(result.error) + "</pre>\n";
     if (result.divergence)
       sections_ += "<pre class=trace>" + escaped(describe(*result.divergence)) + "</pre>\n";
+    for (const std::string& race : result.races) sections_ += "<pre>" + escaped(race) + "</pre>\n";
     for (const std::string& warning : result.warnings)
       sections_ += "<p>Warning: " + escaped(warning) + '\n';
     for (const Difference& d : result.differences) {

@@ -21,6 +21,8 @@ std::string mismatches(const CaseResult& result, std::string_view prefix, bool s
     if ((showsTolerated ? d.differing : d.wrong) != 0)
       text += fmt::format("{}{}\n  {}\n", prefix, d.describe(), d.describeErrors());
   }
+  for (const std::string& race : result.races)
+    text += fmt::format("{}{}; to accept races between warps, add --accept-races\n", prefix, race);
   return result.divergence ? text + describe(*result.divergence) : text;
 }
 
@@ -33,7 +35,9 @@ Json toJson(const Difference& d) {
   if (!d.kernel.empty()) json["kernel"] = d.kernel;
   if (d.launch != 0) json["launch"] = d.launch;
   if (d.wrong != 0)
-    json.update({{"firstWrong", d.firstWrong}, {"dependsOnOrder", d.dependsOnOrder}});
+    json.update({{"firstWrong", d.firstWrong},
+                 {"dependsOnOrder", d.order != Order::Irrelevant},
+                 {"undecided", d.order == Order::LeavesUndecided}});
   if (d.differing == 0) return json;
   const auto largest = [](const Largest& worst) {
     return Json{{"error", worst.error}, {"index", worst.index}};
@@ -124,6 +128,7 @@ std::string toJson(const SuiteResult& results) {
     Json& entry = cases.emplace_back(Json{{"name", result.name}, {"passed", result.passed()}});
     if (!result.error.empty()) entry["error"] = result.error;
     if (!result.warnings.empty()) entry["warnings"] = result.warnings;
+    if (!result.races.empty()) entry["races"] = result.races;
     for (const Difference& difference : result.differences)
       entry["results"].push_back(toJson(difference));
     if (result.divergence) entry["trace"] = toJson(*result.divergence);

@@ -44,11 +44,13 @@ struct CaseResult {
   std::vector<Difference> differences{};
   /// The reference's: races and uninitialised reads.
   std::vector<std::string> warnings{};
+  /// Those between warps, where they fail the case.
+  std::vector<std::string> races{};
   std::optional<Divergence> divergence{};
   std::vector<Listing> listings{};
 
   [[nodiscard]] bool passed() const {
-    return error.empty() && std::ranges::none_of(differences, &Difference::fails);
+    return error.empty() && races.empty() && std::ranges::none_of(differences, &Difference::fails);
   }
 };
 

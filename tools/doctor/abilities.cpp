@@ -41,7 +41,7 @@ void addFloats(std::string_view type, const FloatBehaviour& behaviour, Abilities
       {behaviour.roundsDivision, "rounded division"},
       {behaviour.roundsSqrt, "rounded square root"},
       {behaviour.keepsSpecials, "signed zeros and NaN"},
-      {behaviour.keepsSubnormals, "subnormals in exact math"}};
+      {behaviour.keepsSubnormals, "subnormals"}};
   for (const auto& [isNative, name] : probes)
     (isNative ? abilities.native : abilities.emulated).push_back(fmt::format("{} {}", type, name));
 }
@@ -70,6 +70,7 @@ Abilities abilitiesOf(const Target& target) {
     }
   }
   addFloats("f32", target.f32, abilities);
+  (target.f32.hasAccurateSine ? abilities.native : abilities.emulated).emplace_back("sin and cos");
   if (target.has(Float64)) addFloats("f64", target.f64, abilities);
   abilities.emulated.push_back(fmt::format("shared memory past {} KiB", target.sharedBytes >> 10));
   abilities.emulated.emplace_back("directed rounding, bf16, FP8 and matrix instructions");

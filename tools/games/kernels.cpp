@@ -16,6 +16,7 @@ KernelCheck::KernelCheck(bool warmsCache)
     const vulkan::DeviceInfo device =
         runtime::restrictedDevice(runtime::inEnvironment("PTXVK_DEVICE"), std::nullopt);
     target_ = runtime::probedTargetOf(device);
+    options_.watched = runtime::watchedOn(target_);
     device_ = device.name;
   } catch (const std::runtime_error& error) {
     whyNoDevice_ = error.what();
@@ -29,6 +30,8 @@ std::string KernelCheck::refusalOf(const runtime::Program& program, std::string_
   try {
     TranslationOptions options = options_;
     static_cast<void>(program.compileOrThrow(kernel, target_, options, cache_));
+    if (!cache_.folder().empty() && !cache_.load(program.cacheKeyOf(kernel, target_, options)))
+      throw runtime::InputError("cannot store kernels in " + cache_.folder().string());
     // A game gets this translation once it has mapped host memory.
     options.reachesPinned = true;
     if (!cache_.folder().empty())

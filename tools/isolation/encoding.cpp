@@ -8,12 +8,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Largest, error, index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Map, columns, cells, elementsPerRow)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Difference, name, type, elements, differing, wrong, firstWrong,
                                    found, expected, ulp, absolute, relative, nans, infinities,
-                                   zeroSigns, histogram, map, kernel, launch, dependsOnOrder)
+                                   zeroSigns, histogram, map, kernel, launch, order)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Divergence::Value, name, found, expected)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Divergence, kernel, remark, file, line, instruction, cudaLine,
                                    block, thread, operands, result)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, kernel, firstLine, ptx, glsl)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, error, differences, warnings, listings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, error, differences, warnings, races, listings)
 
 }  // namespace ptxvk::compare
 

@@ -32,14 +32,26 @@ void transfer(const Thread& thread, const Values& in, Values& out) {
   const Place place = thread.locate(step.addresses[0].space, thread.addressOf(in), length * stride,
                                     length * stride, use);
   const bool isShared = place.region == &thread.warp.block.shared;
+  const auto& observer = thread.device().settings.observe;
   for (uint32_t i = 0; i < length; ++i) {
     if (use != Use::Write) out[i] = thread.load(place, i * stride, size);
-    if (use == Use::Read) continue;
+    const auto observe = [&](uint64_t operand, uint64_t after) {
+      const auto [space, address] = thread.resolve(step.addresses[0].space, thread.addressOf(in));
+      const uint64_t offset = uint64_t{i} * stride;
+      observer({use, *thread.frame.routine.function, *step.instruction, i, place.bytes() + offset,
+                space == Space::Global ? address + offset : 0, size, use == Use::Write ? 0 : out[i],
+                operand, after});
+    };
+    if (use == Use::Read) {
+      if (observer) observe(0, out[i]);
+      continue;
+    }
     const uint64_t bits = use == Use::Write ? in[1 + i]
                           : ir::isFloat(step.types[0])
                               ? combineFloats(step, out[i], in[1 + i], isShared)
                               : combineIntegers(step, step.isSigned, out[i], in[1], in[2]);
     thread.store(place, i * stride, size, bits);
+    if (observer) observe(in[1 + i], bits);
   }
 }
 

@@ -17,9 +17,9 @@ void shuffle(Meeting& meeting, const Step& step, uint32_t lane) {
                          : step.has(Modifier::Bfly) ? own ^ operand
                                                     : (own & segment) | (operand & ~segment);
   const bool isInRange = step.has(Modifier::Up) ? source >= bound : source <= bound;
-  // The ISA does not say what a lane that takes no part gives.
-  const bool isPresent = isInRange && hasLane(meeting.lanes, source);
-  meeting.out[lane][0] = meeting.in[isPresent ? source : own][0];
+  // The ISA does not say what a lane that takes no part gives. NVIDIA's own samples need 0.
+  const int32_t read = isInRange ? source : own;
+  meeting.out[lane][0] = hasLane(meeting.lanes, read) ? meeting.in[read][0] : 0;
   meeting.out[lane][1] = isInRange ? 1 : 0;
 }
 

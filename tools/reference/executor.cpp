@@ -126,6 +126,7 @@ class Interpreter : public suite::Executor {
       device_->memory.release(address);
     images_.clear();
     device_->views.clear();
+    device_->warned.clear();
     for (ir::VariableId id = 0; id < addresses_.size(); ++id) {
       const ir::Variable& variable = device_->module.variables[id];
       if (variable.isInModuleBlock())

@@ -14,11 +14,32 @@ namespace ptxvk::reference {
 /// differs between the two depends on an order that CUDA does not promise.
 enum class Order : uint8_t { Forward, Reversed };
 
+enum class Use : uint8_t { Read, Write, Update };
+
+/// One element that a load, store or atomic has accessed.
+struct Access {
+  Use use;
+  const ir::Function& function;
+  const ir::Instruction& instruction;
+  /// Within a vector.
+  uint32_t element;
+  /// Tells any two places apart, for as long as they exist.
+  const void* place;
+  /// 0 unless it is in global memory.
+  uint64_t address;
+  uint32_t size;
+  /// What the place held, what the instruction brought, and what the place holds now.
+  uint64_t before, operand, after;
+};
+
 struct Settings {
   Order order = Order::Forward;
   /// Receives races and uninitialised reads, with no newline, once for each instruction of a
-  /// module. If it is empty they are not looked for, which is faster.
+  /// case. If it is empty they are not looked for, which is faster.
   std::function<void(std::string_view)> warn{};
+  /// If set, it receives the races between warps instead.
+  std::function<void(std::string_view)> reportRace{};
+  std::function<void(const Access&)> observe{};
   /// Where the text of `vprintf` goes.
   std::FILE* output = stdout;
   /// How many instructions the warps may execute without any block finishing.

@@ -79,8 +79,8 @@ std::string Thread::describe(std::string_view cause) const {
 
 void Thread::fail(std::string_view cause) const { throw runtime::KernelError(describe(cause)); }
 
-bool Thread::isFirstWarning(bool isRace) const {
-  return device().warned.insert({step.location.offset, isRace}).second;
+bool Thread::isFirstWarning(Warning kind) const {
+  return device().warned.insert({step.location.offset, kind}).second;
 }
 
 std::pair<Space, uint64_t> Thread::resolve(Space space, uint64_t address) const {
@@ -125,8 +125,11 @@ void Thread::checkRaces(Place place, uint32_t size, const uint64_t* stored) cons
     const bool changesValue = isWrite && fieldOf(*stored, i, 8) != place.bytes()[i];
     const auto rival =
         warp.block.races.record(place.offset + i, index(), step.location, isWrite, changesValue);
-    if (!rival || !isFirstWarning(true)) continue;
-    device().settings.warn(describe(
+    if (!rival) continue;
+    const Settings& settings = device().settings;
+    const bool isReported = settings.reportRace && rival->thread / kWarpSize != warp.index;
+    if (!isFirstWarning(isReported ? Warning::RaceBetweenWarps : Warning::Race)) continue;
+    (isReported ? settings.reportRace : settings.warn)(describe(
         fmt::format("the {} at shared address {:#x} races with the {} by thread {} on line {}",
                     isWrite ? "store" : "load", place.offset + i, rival->isWrite ? "store" : "load",
                     spellCoordinates(rival->thread, launch().shape.block),
@@ -140,7 +143,7 @@ uint64_t Thread::load(Place place, uint32_t offset, uint32_t size) const {
   // Compilers copy parameters whole, padding included, and programs initialise with an exchange.
   constexpr ir::ModifierSet kBlind{ir::Modifier::Param, ir::Modifier::Exch};
   if (place.isTracked() && std::memchr(place.isWritten(), 0, size) != nullptr &&
-      !step.modifiers.hasAny(kBlind) && isFirstWarning(false)) {
+      !step.modifiers.hasAny(kBlind) && isFirstWarning(Warning::Uninitialised)) {
     device().settings.warn(describe(
         fmt::format("the load of {} bytes at {} address {:#x} reads uninitialised memory", size,
                     place.region == &warp.block.shared ? "shared" : "local", place.offset)));

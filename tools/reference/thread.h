@@ -22,6 +22,8 @@ struct View {
   bool isSurface = false;
 };
 
+enum class Warning : uint8_t { Uninitialised, Race, RaceBetweenWarps };
+
 struct Device {
   const ir::Module& module;
   const SourceFile& source;
@@ -29,8 +31,8 @@ struct Device {
   GlobalMemory memory;
   /// By handle. None is 0, which an unbound reference holds.
   std::map<uint64_t, View> views{};
-  /// The places that have had their warning, and whether it was of a race.
-  std::set<std::pair<uint32_t, bool>> warned{};
+  /// The places that have had a warning of each kind.
+  std::set<std::pair<uint32_t, Warning>> warned{};
 
   [[nodiscard]] bool warns() const { return settings.warn != nullptr; }
   /// The index that takes turn number `turn`, of `count`.
@@ -84,8 +86,6 @@ struct Frame {
     return firstRegister + routine.function->registers.size();
   }
 };
-
-enum class Use : uint8_t { Read, Write, Update };
 
 /// One thread at one step.
 struct Thread {
@@ -141,7 +141,7 @@ struct Thread {
   }
   [[nodiscard]] uint64_t readSpecial(const Source& source) const;
   [[nodiscard]] std::string describe(std::string_view cause) const;
-  [[nodiscard]] bool isFirstWarning(bool isRace) const;
+  [[nodiscard]] bool isFirstWarning(Warning kind) const;
   void checkRaces(Place place, uint32_t size, const uint64_t* stored) const;
 };
 

@@ -57,6 +57,11 @@ std::string pastTheLimit() {
   return fmt::format("would unpack past the limit of {} MiB", limits::kSourceBytes >> 20);
 }
 
+/// nvcc links one with no code into every program.
+bool isEmptyCubin(std::string_view payload) {
+  return payload.starts_with("\177ELF") && payload.find(".text.") == kNowhere;
+}
+
 class Finder {
  public:
   enum class Job : uint8_t { Measure, Unpack };
@@ -104,11 +109,11 @@ class Finder {
       if (headerBytes < kShortestEntryHeader || headerBytes > entries.size() ||
           header.paddedBytes > entries.size() - headerBytes)
         break;
-      if (header.kind == kMachineCodeEntry) machineCode.insert(header.architecture);
+      const std::string_view payload = entries.substr(headerBytes, header.paddedBytes);
+      if (header.kind == kMachineCodeEntry && !isEmptyCubin(payload))
+        machineCode.insert(header.architecture);
       try {
-        if (header.kind == kPtxEntry)
-          module.alternatives.push_back(
-              textOf(header, entries.substr(headerBytes, header.paddedBytes)));
+        if (header.kind == kPtxEntry) module.alternatives.push_back(textOf(header, payload));
       } catch (const std::runtime_error& error) {
         contents_.problems.push_back(
             fmt::format("the PTX in the fat binary at byte {} {}", start, error.what()));

@@ -134,6 +134,7 @@ class BodyWriter {
       open = guard;
       try {
         emitInstruction(thread);
+        if (writer_.shader.polls.contains(&instruction)) out_.line("ptxKeepPolling();");
       } catch (const DiagnosticError& error) {
         writer_.shader.diagnostics.push_back(error.diagnostic());
       }
@@ -277,12 +278,13 @@ class BodyWriter {
 
   void splitAtCollectives(std::span<const ir::Instruction> rest, std::vector<Piece>& stretch,
                           const Mask& mask) {
+    std::string activeLanes;
     while (true) {
       const auto collective = std::ranges::find_if(rest, &ir::Instruction::isCollective);
       stretch.push_back({nullptr, {rest.begin(), collective}});
       if (collective == rest.end()) return;
       writeStretch(stretch, mask);
-      emitCollective(writer_, *collective, mask);
+      emitCollective(writer_, *collective, mask, activeLanes);
       rest = {collective + 1, rest.end()};
     }
   }

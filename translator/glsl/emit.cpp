@@ -49,8 +49,10 @@ std::string kernelFunction(Shader& shader) {
   };
   const bool sums = calls("ptxSyncAndSum(") || calls("ptxAnyInBlock(");
   const bool reconverges = shader.usesWarps && shader.target.has(Feature::MaximalReconvergence);
-  return fmt::format("void main() {}{{\n{}{}}}\n", reconverges ? "[[maximally_reconverges]] " : "",
-                     sums ? "  ptxPrepareSums();\n" : "", body);
+  return fmt::format("void main() {}{{\n{}{}{}}}\n",
+                     reconverges ? "[[maximally_reconverges]] " : "",
+                     sums ? "  ptxPrepareSums();\n" : "", body,
+                     shader.watchesPointers ? "  ptxReportStrays();\n" : "");
 }
 
 Manifest describeKernel(const Shader& shader) {

@@ -14,11 +14,12 @@ using ir::Operand;
 class CollectiveEmitter {
  public:
   CollectiveEmitter(FunctionWriter& function, const ir::Instruction& instruction,
-                    const std::vector<std::string>& active)
+                    const std::vector<std::string>& active, std::string& activeLanes)
       : out_(function.out),
         target_(function.shader.target),
         instruction_(instruction),
-        active_(active) {
+        active_(active),
+        activeLanes_(activeLanes) {
     for (uint32_t copy = 0; copy < function.copies; ++copy) {
       threads_.emplace_back(function, copy, instruction);
       if (!active.empty()) threads_.back().maskWritesBy(active[copy]);
@@ -33,10 +34,11 @@ class CollectiveEmitter {
       case Opcode::Redux: return reduceAcrossWarp();
       case Opcode::BarRed: return reduceAcrossBlock();
       case Opcode::BarSync: return out_.line("ptxSyncThreads();");
-      // A subgroup runs in step already, and `subgroupBarrier` loses stores on lavapipe.
-      case Opcode::BarWarp: return out_.line("subgroupMemoryBarrier();");
+      case Opcode::BarWarp:
+        return out_.line(target_.losesStoresAtSubgroupBarrier ? "subgroupMemoryBarrier();"
+                                                              : "subgroupBarrier();");
       default: {
-        const std::string lanes = ballot([](Thread&) { return "true"; });
+        const std::string lanes = activeLanes();
         for (Thread& thread : threads_) thread.result(lanes);
       }
     }
@@ -58,6 +60,19 @@ class CollectiveEmitter {
       if (copy > 0) parts.back() += fmt::format(" << {}", copy * target_.subgroupSize);
     }
     return out_.temporary("lanes", "uint", join(parts, " | "));
+  }
+
+  const std::string& activeLanes() {
+    if (activeLanes_.empty()) activeLanes_ = ballot([](Thread&) { return "true"; });
+    return activeLanes_;
+  }
+
+  /// The active lanes that a thread's shuffle names.
+  std::string membersOf(Thread& thread) {
+    const Operand& mask = instruction_.operands.back();
+    const bool namesAll = !instruction_.has(Modifier::Sync) ||
+                          (mask.isImmediate() && ~static_cast<uint32_t>(mask.value) == 0);
+    return namesAll ? activeLanes() : activeLanes() + " & " + thread.bits(4);
   }
 
   void vote() {
@@ -109,7 +124,7 @@ class CollectiveEmitter {
   }
 
   void match() {
-    const std::string active = ballot([](Thread&) { return "true"; });
+    const std::string active = activeLanes();
     const auto peers = foldMembers(
         active, {"0u"}, [](Thread& thread, const auto& sofar, const auto& value, const auto& lane) {
           return fmt::format("{} | uint({} == {}) << {}", sofar, value, thread.bits(1), lane);
@@ -140,7 +155,7 @@ class CollectiveEmitter {
                     : instruction_.has(Modifier::Or)  ? '|'
                                                       : '^';
     const auto results =
-        foldMembers(ballot([](Thread&) { return "true"; }), literal(identity, type),
+        foldMembers(activeLanes(), literal(identity, type),
                     [&](Thread&, const auto& sofar, const auto& value, const auto&) {
                       const std::string typed = reinterpret({value}, type).text;
                       return isMin || isMax ? call(isMin ? "min" : "max", {sofar, typed})
@@ -212,8 +227,9 @@ class CollectiveEmitter {
     std::vector<std::string> values;
     for (uint32_t copy = 0; copy < threads_.size(); ++copy) {
       Thread& thread = threads_[copy];
-      std::string source = call(mode, {thread.carriedIndex(), thread.bits(2), thread.bits(3)});
-      if (needsVariables) source = out_.temporary("source", "PtxLane", source);
+      const std::string members = membersOf(thread);
+      const std::string source = out_.temporary(
+          "source", "PtxLane", call(mode, {thread.carriedIndex(), thread.bits(2), thread.bits(3)}));
       std::string value;
       for (const uint32_t from : sourceCopies(copy)) {
         const std::string candidate =
@@ -222,6 +238,8 @@ class CollectiveEmitter {
                               : call("mix", {value, candidate,
                                              call("ptxIsFromCopy", {source, uintLiteral(from)})});
       }
+      // The ISA does not say what a lane that takes no part gives. NVIDIA's own samples need 0.
+      value = call("mix", {literal(0, type).text, value, call("ptxIsAmong", {source, members})});
       sources.push_back(source);
       values.push_back(needsVariables ? thread.bind("shuffled", {value, type}) : value);
     }
@@ -236,14 +254,15 @@ class CollectiveEmitter {
   const Target& target_;
   const ir::Instruction& instruction_;
   const std::vector<std::string>& active_;
+  std::string& activeLanes_;
   std::vector<Thread> threads_;
 };
 
 }  // namespace
 
 void emitCollective(FunctionWriter& function, const ir::Instruction& instruction,
-                    const std::vector<std::string>& active) {
-  CollectiveEmitter(function, instruction, active).run();
+                    const std::vector<std::string>& active, std::string& activeLanes) {
+  CollectiveEmitter(function, instruction, active, activeLanes).run();
 }
 
 }  // namespace ptxvk::glsl

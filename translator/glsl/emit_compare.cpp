@@ -55,10 +55,19 @@ std::string compareHalves(Thread& thread, size_t lane) {
   return comparison.isNegated ? negate(ordered) : ordered;
 }
 
+/// Beside such a number, a subnormal compares as zero does.
+bool isNormalLiteral(const ir::Operand& operand) {
+  const uint64_t exponent = operand.type == ir::Type::F64 ? uint64_t{0x7ff} << 52 : 0xffU << 23;
+  return operand.isImmediate() && (operand.value & exponent) != 0;
+}
+
 /// False if either is NaN.
 std::string compareOrdered(const Thread& thread, ir::Type type, const std::string& a,
                            std::string_view op, const std::string& b) {
-  if (mustKeepSubnormals(thread, type)) {
+  const bool hasNormalSide =
+      !thread.instruction.is(Opcode::Slct) &&
+      (isNormalLiteral(thread.operand(1)) || isNormalLiteral(thread.operand(2)));
+  if (thread.shader.emulates(type) || (mustKeepSubnormals(thread, type) && !hasNormalSide)) {
     return fmt::format("!{4} && !{5} && {0}({1}) {2} {0}({3})", helperFor("ptxOrder", type), a, op,
                        b, isNan(thread, a, type), isNan(thread, b, type));
   }

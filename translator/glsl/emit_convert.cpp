@@ -72,7 +72,8 @@ std::string realSource(Thread& thread, Type from) {
   for (const auto& [modifier, function] : kRoundings) {
     if (!thread.has(modifier)) continue;
     if (held == Type::F64) return call("ptxRoundToWholeF64", {value, roundingOf(thread)});
-    if (mustKeepSubnormals(thread, held)) value = call("ptxLiftSubnormal", {value});
+    const bool mayRoundAway = modifier == Modifier::Rmi || modifier == Modifier::Rpi;
+    if (mayRoundAway && honoursSubnormals(thread, held)) value = call("ptxLiftSubnormal", {value});
     return call(function, {value});
   }
   return value;
@@ -116,8 +117,7 @@ void floatToFloat(Thread& thread, Type to, Type from) {
                           softResult(thread, call("ptxUnpackF32", {whole}), to, "ptxNearest"));
   }
   if (to == from) return writeConverted(thread, readFloat(thread, 1));
-  if (from == Type::F16 && to == Type::F32 && thread.shader.math != MathMode::Exact &&
-      thread.shader.target.has(Feature::Float16)) {
+  if (from == Type::F16 && to == Type::F32 && computesHalves(thread)) {
     return writeConverted(thread, call("float", {thread.read(thread.operand(1), Scalar::F16)}));
   }
   if (from == Type::F32 && to == Type::F16 && roundsToNearest(thread) && computesHalves(thread)) {
@@ -126,11 +126,19 @@ void floatToFloat(Thread& thread, Type to, Type from) {
         thread, reinterpret({call("float16_t", {thread.value(1)}), Scalar::F16}, Scalar::U32).text +
                     " ^ ptxZero");
   }
-  const bool isNativeRight = !isHalf(to) && !isHalf(from) && roundsToNearest(thread) &&
-                             thread.shader.mathFor(Type::F64) != MathMode::Exact;
-  writeConverted(
-      thread, isNativeRight ? call(nameOf(naturalScalar(to)), {thread.value(1)})
-                            : softResult(thread, softSource(thread, from), to, roundingOf(thread)));
+  const Shader& shader = thread.shader;
+  const bool isNativeExact = shader.keepsSubnormals(Type::F32) &&
+                             shader.keepsSubnormals(Type::F64) && shader.target.f32.keepsSpecials &&
+                             shader.target.f64.keepsSpecials;
+  if (isHalf(to) || isHalf(from) || !roundsToNearest(thread) ||
+      (shader.mathFor(Type::F64) == MathMode::Exact && !isNativeExact))
+    return writeConverted(thread,
+                          softResult(thread, softSource(thread, from), to, roundingOf(thread)));
+  const std::string_view function = !mustKeepSubnormals(thread, Type::F32)
+                                        ? nameOf(naturalScalar(to))
+                                    : to == Type::F64 ? "ptxWidenWithSubnormals"
+                                                      : "ptxNarrowWithSubnormals";
+  writeConverted(thread, call(function, {readFloat(thread, 1)}));
 }
 
 /// One lane of a conversion to or from a format for machine learning.

@@ -30,7 +30,10 @@ std::string compute(const Thread& thread, Rounded operation) {
   if (roundsToNearest(thread) && !thread.shader.emulates(type)) {
     if (math == MathMode::Fast) return operation.native;
     const bool needsCheck =
-        math == MathMode::Exact && !(behaviour.keepsSubnormals && behaviour.keepsSpecials);
+        math == MathMode::Exact
+            ? !(behaviour.keepsSpecials &&
+                (thread.shader.keepsSubnormals(type) || flushesNatively(thread)))
+            : mustKeepSubnormals(thread, type) && !isPlainArithmetic(thread);
     if (operation.isNativeRight) return needsCheck ? helper("Exact") : operation.native;
     if (operation.canRefine && type == Type::F32 && thread.shader.target.f32.fusesFma)
       return helper("Refined");
@@ -49,19 +52,25 @@ std::string one(const Thread& thread) {
 }
 
 std::string divide(const Thread& thread, const std::string& a, const std::string& b) {
-  const bool isExact = thread.shader.mathFor(thread.instruction.type()) == MathMode::Exact;
+  const Type type = thread.instruction.type();
   const Rounded division{"Div", {a, b}, a + " / " + b, behaviourOf(thread).roundsDivision, true};
-
-  if (thread.has(Modifier::Approx) && !isExact) return division.native;
+  // Even a device that keeps subnormals divides by a reciprocal, which overflows for them.
+  if (thread.has(Modifier::Approx) && thread.shader.mathFor(type) != MathMode::Exact)
+    return honoursSubnormals(thread, type) ? call(helperFor("ptxExactDiv", type), {a, b})
+                                           : division.native;
   // Vulkan's division is looser than `div.full`, and gives 0 for the largest divisors.
   return compute(thread, division);
 }
 
 std::string squareRoot(const Thread& thread, const std::string& a) {
   const Type type = thread.instruction.type();
-  const bool mayEstimate = thread.has(Modifier::Approx) && !mustKeepSubnormals(thread, type) &&
-                           !thread.shader.emulates(type);
-  if (mayEstimate) return call("sqrt", {a});
+  const bool isNativeEnough =
+      thread.has(Modifier::Approx) || (thread.shader.math == MathMode::Standard &&
+                                       roundsToNearest(thread) && behaviourOf(thread).roundsSqrt);
+  if (isNativeEnough && !thread.shader.emulates(type)) {
+    if (!honoursSubnormals(thread, type)) return call("sqrt", {a});
+    if (type == Type::F32) return call("ptxSqrtWithSubnormals", {a});
+  }
   return compute(thread, {"Sqrt", {a}, call("sqrt", {a}), behaviourOf(thread).roundsSqrt, true});
 }
 
@@ -79,8 +88,8 @@ std::string fusedMultiplyAdd(Thread& thread, const std::string& a, const std::st
 
 std::string extreme(const Thread& thread, const std::string& a, const std::string& b) {
   const Type type = thread.instruction.type();
-  const bool usesBits =
-      thread.shader.mathFor(type) == MathMode::Exact || thread.shader.mustHideSpecials(type);
+  const bool usesBits = thread.shader.mathFor(type) == MathMode::Exact ||
+                        thread.shader.mustHideSpecials(type) || mustKeepSubnormals(thread, type);
   const std::string name = fmt::format("ptx{}{}", usesBits ? "Exact" : "",
                                        thread.instruction.is(Opcode::Min) ? "Min" : "Max");
   std::string result = call(helperFor(name, type), {a, b});
@@ -97,9 +106,11 @@ std::string extreme(const Thread& thread, const std::string& a, const std::strin
 
 std::string unary(const Thread& thread, const std::string& a) {
   const Type type = thread.instruction.type();
-  const bool keeps = mustKeepSubnormals(thread, type);
-  const bool signsByBits = keeps || thread.shader.mustHideSpecials(type);
+  // No float control covers the approximate functions.
+  const bool keeps = honoursSubnormals(thread, type);
+  const bool signsByBits = mustKeepSubnormals(thread, type) || thread.shader.mustHideSpecials(type);
   const bool isFast = thread.shader.math == MathMode::Fast;
+  const bool usesOwnSine = isFast || thread.shader.target.f32.hasAccurateSine;
   switch (thread.instruction.opcode()) {
     case Opcode::Abs: return call(signsByBits ? helperFor("ptxAbs", type) : "abs", {a});
     case Opcode::Neg:
@@ -114,8 +125,8 @@ std::string unary(const Thread& thread, const std::string& a) {
     case Opcode::Lg2: return call(keeps ? "ptxLog2WithSubnormals" : "log2", {a});
     case Opcode::Ex2:
       return call(isFast ? "exp2" : keeps ? "ptxExp2WithSubnormals" : "ptxExp2", {a});
-    case Opcode::Sin: return call("sin", {a});
-    case Opcode::Cos: return call("cos", {a});
+    case Opcode::Sin: return call(usesOwnSine ? "sin" : "ptxSin", {a});
+    case Opcode::Cos: return call(usesOwnSine ? "cos" : "ptxCos", {a});
     default: return call("ptxTanh", {a});
   }
 }

@@ -124,6 +124,34 @@ void store(Thread& thread) {
     thread.out.line(fmt::format("{} = {};", place.word(i), parts[i]));
 }
 
+/// GLSL has no volatile shared memory. A word is accessed atomically, and a barrier keeps any other
+/// access from being merged with an earlier one. Returns whether the access has been made.
+bool accessSharedStrongly(Thread& thread) {
+  const bool isLoad = thread.instruction.is(ir::Opcode::Ld);
+  if (thread.instruction.space() != Space::Shared || thread.shader.options.spillsShared ||
+      !analysis::isStrong(thread.instruction))
+    return false;
+  if (bytesOf(thread) != 4 || thread.width() != 32) {
+    thread.out.line("subgroupMemoryBarrierShared();");
+    return false;
+  }
+  constexpr const char* kOrder = "gl_ScopeWorkgroup, 0, 0";
+  const std::string word = Place(thread).word();
+  const std::span<const Operand> value = thread.operand(isLoad ? 0 : 1).members();
+  if (isLoad) {
+    thread.write(value[0], {call("atomicLoad", {word, kOrder})});
+  } else {
+    thread.out.line(call("atomicStore", {word, packWords(thread, value)[0], kOrder}) + ';');
+  }
+  return true;
+}
+
+void access(Thread& thread) {
+  if (accessSharedStrongly(thread)) return;
+  if (thread.instruction.is(ir::Opcode::St)) return store(thread);
+  thread.instruction.space() == Space::Param ? loadParameter(thread) : load(thread);
+}
+
 }  // namespace
 
 void emitFence(Thread& thread) {
@@ -133,9 +161,8 @@ void emitFence(Thread& thread) {
 void emitMemory(Thread& thread) {
   if (thread.instruction.is(ir::Opcode::Fence)) return emitFence(thread);
   if (thread.has(Modifier::Release)) emitFence(thread);
-  if (thread.instruction.is(ir::Opcode::St)) store(thread);
-  if (thread.instruction.is(ir::Opcode::Ld))
-    thread.instruction.space() == Space::Param ? loadParameter(thread) : load(thread);
+  if (thread.instruction.is(ir::Opcode::St) || thread.instruction.is(ir::Opcode::Ld))
+    access(thread);
   if (thread.has(Modifier::Acquire)) emitFence(thread);
 }
 

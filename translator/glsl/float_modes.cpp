@@ -21,15 +21,21 @@ constexpr FloatMode kFloatModes[] = {
     {Feature::PreserveSpecials32, 32, "SignedZeroInfNanPreserve", 4466, 4461},
     {Feature::RoundToEven16, 16, "RoundingModeRTE", 4467, 4462},
     {Feature::RoundToEven64, 64, "RoundingModeRTE", 4467, 4462},
-    {Feature::RoundToEven32, 32, "RoundingModeRTE", 4467, 4462}};
+    {Feature::RoundToEven32, 32, "RoundingModeRTE", 4467, 4462},
+    {Feature::PreserveSubnormals16, 16, "DenormPreserve", 4464, 4459},
+    {Feature::PreserveSubnormals64, 64, "DenormPreserve", 4464, 4459},
+    {Feature::PreserveSubnormals32, 32, "DenormPreserve", 4464, 4459},
+    {Feature::FlushSubnormals32, 32, "DenormFlushToZero", 4465, 4460}};
 
 }  // namespace
 
-FeatureSet floatModesFor(const Target& target, uint32_t width) {
+FeatureSet floatModesFor(const Target& target, uint32_t width, Subnormals subnormals) {
   FeatureSet modes;
   for (const FloatMode& mode : kFloatModes) {
     if (mode.width == width && target.has(mode.feature)) modes.insert(mode.feature);
   }
+  modes.erase(subnormals == Subnormals::Kept ? Feature::FlushSubnormals32
+                                             : Feature::PreserveSubnormals32);
   return modes;
 }
 

@@ -27,12 +27,36 @@ std::string isNan(const Thread& thread, const std::string& value, Type type) {
   return call(thread.shader.emulates(type) ? "ptxIsNanF64" : "isnan", {value});
 }
 
+bool isPlainArithmetic(const Thread& thread) {
+  using enum ir::Opcode;
+  const ir::Opcode opcode = thread.instruction.opcode();
+  return (opcode == Add || opcode == Sub || opcode == Mul || opcode == Fma) &&
+         roundsToNearest(thread) && !thread.shader.scalings.contains(&thread.instruction);
+}
+
+bool honoursSubnormals(const Thread& thread, Type type) {
+  return thread.shader.mathFor(type) != MathMode::Fast && !flushes(thread, type);
+}
+
 bool mustKeepSubnormals(const Thread& thread, Type type) {
-  return thread.shader.mathFor(type) == MathMode::Exact && !flushes(thread, type);
+  return honoursSubnormals(thread, type) && !thread.shader.keepsSubnormals(type);
+}
+
+bool flushesNatively(const Thread& thread) {
+  const FloatBehaviour& f32 = thread.shader.target.f32;
+  return thread.shader.subnormals == Subnormals::Flushed && thread.has(Modifier::Ftz) &&
+         isPlainArithmetic(thread) && f32.flushesAsCuda && f32.keepsSpecials && f32.fusesFma;
 }
 
 std::string flushed(const Thread& thread, std::string value, Type type) {
-  if (thread.shader.mathFor(type) != MathMode::Exact || !flushes(thread, type)) return value;
+  const MathMode math = thread.shader.mathFor(type);
+  if (math == MathMode::Fast || !flushes(thread, type) || flushesNatively(thread)) return value;
+  // Corrected and directed rounding work on the bits, and so keep subnormals on any device.
+  const bool mayUseBits =
+      thread.instruction.form->family == ir::Family::Float &&
+      thread.instruction.modifiers.hasAny({Modifier::Rn, Modifier::Rz, Modifier::Rm, Modifier::Rp});
+  const bool wouldKeep = thread.shader.keepsSubnormals(type) || mayUseBits;
+  if (math == MathMode::Standard && (isPlainArithmetic(thread) || !wouldKeep)) return value;
   return call(helperFor("ptxFlush", type), {value});
 }
 

@@ -13,10 +13,18 @@ std::string opaque(const std::string& value, ir::Type type);
 
 std::string isNan(const Thread& thread, const std::string& value, ir::Type type);
 
-/// Whether the code must keep this instruction's subnormals of `type` itself.
-bool mustKeepSubnormals(const Thread& thread, ir::Type type);
+/// A sum or product, rounded to nearest. In standard math, these alone treat subnormals as the
+/// device does.
+bool isPlainArithmetic(const Thread& thread);
 
-/// Applies `.ftz` to a value of `type`, where the math mode asks for that.
+/// Whether this instruction's subnormals of `type` count, plain arithmetic aside.
+bool honoursSubnormals(const Thread& thread, ir::Type type);
+/// The same, where the device would flush them.
+bool mustKeepSubnormals(const Thread& thread, ir::Type type);
+/// Whether the device's own instruction does all that its `.ftz` says.
+bool flushesNatively(const Thread& thread);
+
+/// Applies `.ftz` to a value of `type`, where the device would not.
 std::string flushed(const Thread& thread, std::string value, ir::Type type);
 
 /// Reads a float operand, flushed.

@@ -10,8 +10,10 @@ std::string formatOf(ir::Type type) {
 
 bool computesHalves(const Thread& thread) {
   const Target& target = thread.shader.target;
-  const bool isControlled =
-      target.has(Feature::PreserveSpecials16) && target.has(Feature::RoundToEven16);
+  // A CPU computes halves as floats, in which none is subnormal.
+  const bool isControlled = target.has(Feature::PreserveSpecials16) &&
+                            target.has(Feature::RoundToEven16) &&
+                            (target.has(Feature::PreserveSubnormals16) || target.runsOnHost);
   return target.has(Feature::Float16) &&
          (thread.shader.math == MathMode::Fast ||
           (thread.shader.math == MathMode::Standard && isControlled));

@@ -21,9 +21,11 @@ void emitImage(Thread& thread);
 void emitControl(Thread& thread);
 
 /// Emits a warp operation or a barrier for all the threads that an invocation carries. Every
-/// invocation runs it; `active` says which threads take part, and is empty if all do.
+/// invocation runs it; `active` says which threads take part, and is empty if all do. The
+/// operations of one block share `activeLanes`, the variable with the ballot of that, once one has
+/// made it.
 void emitCollective(FunctionWriter& function, const ir::Instruction& instruction,
-                    const std::vector<std::string>& active);
+                    const std::vector<std::string>& active, std::string& activeLanes);
 
 /// The GLSL operator for an ordered comparison's modifier.
 std::string_view comparisonOperator(const ir::Instruction& instruction);

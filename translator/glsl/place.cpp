@@ -10,9 +10,12 @@ using ir::Space;
 namespace {
 
 /// The function that turns a pointer into a device address. Empty if it is one already.
-std::string_view placerOf(const Shader& shader, Space space, bool isWidePointer) {
+std::string_view placerOf(const Shader& shader, Space space, bool isWidePointer, bool isWatched) {
   if (space == Space::Shared) return "ptxInSpill";
   const bool mayBePinned = shader.options.reachesPinned;
+  if (isWatched && isWidePointer)
+    return mayBePinned ? "ptxWatchAddressOrPinned" : "ptxWatchAddress";
+  if (isWatched) return mayBePinned ? "ptxWatchOffsetOrPinned" : "ptxWatchOffset";
   if (!isWidePointer) return mayBePinned ? "ptxInPoolOrPinned" : "ptxInPool";
   if (shader.target.runsOnHost) return mayBePinned ? "ptxKeepInPoolOrPinned" : "ptxKeepInPool";
   return mayBePinned ? "ptxRelocate" : "";
@@ -37,6 +40,10 @@ Place::Place(Thread& thread, const ir::Operand& address, Space space)
       base.isVariable() ? thread.shader.offsetOf(base.id) : thread.read(base, type);
   address_ = {plusConstant({start, type}, address.value), type};
   if (isInBlock) address_ = {"ptxVariables + " + group(address_.text), pointer};
+  const Watched needed =
+      thread.instruction.has(ir::Effect::WritesMemory) ? Watched::Stores : Watched::All;
+  isWatched_ = space == Space::Global && !isInBlock && thread.shader.options.watched >= needed;
+  thread.shader.watchesPointers |= isWatched_;
 }
 
 bool Place::isInBuffer() const {
@@ -78,19 +85,20 @@ std::string Place::bitInWord() const {
 
 std::string_view Place::qualifiers() const {
   const ir::ModifierSet& modifiers = thread_.instruction.modifiers;
-  if (thread_.instruction.form->family == ir::Family::Atomic || space_ == Space::Shared)
-    return "coherent ";
+  if (thread_.instruction.form->family == ir::Family::Atomic) return "coherent ";
   if (space_ == Space::Const || modifiers.has(Modifier::Nc)) return "readonly restrict ";
-  using enum Modifier;
-  if (modifiers.hasAny({Volatile, Relaxed, Acquire, Release, Cv})) return "volatile ";
-  return thread_.shader.needsCoherence || modifiers.hasAny({Cg, Wt}) ? "coherent " : "";
+  if (analysis::isStrong(thread_.instruction)) return "volatile ";
+  const bool isCoherent = space_ == Space::Shared || thread_.shader.needsCoherence ||
+                          modifiers.hasAny({Modifier::Cg, Modifier::Wt}) ||
+                          thread_.shader.accessesAcrossBarriers.contains(&thread_.instruction);
+  return isCoherent ? "coherent " : "";
 }
 
 std::string Place::lvalue(const Cell& cell, const std::string& address) {
   Shader& shader = thread_.shader;
   if (isInBuffer()) {
     const std::string type = shader.referenceTo(cell.name, cell.bytes, qualifiers());
-    const std::string_view placer = placerOf(shader, space_, isWide(address_.type));
+    const std::string_view placer = placerOf(shader, space_, isWide(address_.type), isWatched_);
     return call(type, {placer.empty() ? address : call(placer, {address})}) + ".value";
   }
   if (space_ == Space::Local) return localWord(thread_, address);

@@ -47,6 +47,7 @@ class Place {
   ir::Space space_;
   /// An offset into the pool or the space, or a device address.
   Value address_;
+  bool isWatched_ = false;
 };
 
 }  // namespace ptxvk::glsl

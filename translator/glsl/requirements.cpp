@@ -28,12 +28,15 @@ constexpr Requirement kRequirements[] = {
     {kDoubles, "", {Float64}},
     {kHalves, "GL_EXT_shader_explicit_arithmetic_types_float16", {Float16}},
     {"clock2x32ARB", "GL_ARB_shader_clock", {Clock}},
+    {"clockRealtime2x32EXT", "GL_EXT_shader_realtime_clock", {DeviceClock}},
     {"uint8_t", "GL_EXT_shader_explicit_arithmetic_types_int8", {Int8}},
     {"uint16_t", "GL_EXT_shader_explicit_arithmetic_types_int16", {Int16}},
     {"PtxUint8 PtxCoherentUint8 PtxVolatileUint8", "GL_EXT_shader_8bit_storage", {Storage8}},
     {"PtxUint16 PtxCoherentUint16 PtxVolatileUint16", "GL_EXT_shader_16bit_storage", {Storage16}},
-    {"controlBarrier", "GL_KHR_memory_scope_semantics"},
-    {"gl_SubgroupInvocationID subgroupMemoryBarrier subgroupElect", "GL_KHR_shader_subgroup_basic"},
+    {"controlBarrier atomicLoad atomicStore", "GL_KHR_memory_scope_semantics"},
+    {"gl_SubgroupInvocationID subgroupElect subgroupBarrier subgroupMemoryBarrier "
+     "subgroupMemoryBarrierBuffer subgroupMemoryBarrierShared",
+     "GL_KHR_shader_subgroup_basic"},
     {"subgroupAny", "GL_KHR_shader_subgroup_vote", {SubgroupVote}},
     {"subgroupBallot", "GL_KHR_shader_subgroup_ballot", {SubgroupBallot}},
     {"subgroupShuffle", "GL_KHR_shader_subgroup_shuffle", {SubgroupShuffle}},
@@ -82,7 +85,7 @@ std::string declareRequirements(Shader& shader, const IdentifierSet& used, Manif
 
   FeatureSet modes;
   if (shader.math != MathMode::Fast) {
-    if (usesAny(used, kFloats)) modes = floatModesFor(shader.target, 32);
+    if (usesAny(used, kFloats)) modes = floatModesFor(shader.target, 32, shader.subnormals);
     if (usesAny(used, kHalves)) modes = modes | floatModesFor(shader.target, 16);
     if (usesAny(used, kDoubles)) modes = modes | floatModesFor(shader.target, 64);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "translator/analysis/scalings.h"
 #include "translator/glsl/storage.h"
 
 namespace ptxvk::glsl {
@@ -13,6 +14,30 @@ bool ordersGlobalMemory(const ir::Instruction& instruction) {
   using enum ir::Modifier;
   return !instruction.has(Cta) && (instruction.is(ir::Opcode::Fence) ||
                                    instruction.modifiers.hasAny({Acquire, Release, AcqRel}));
+}
+
+/// Whether its result depends on how the device treats f32 subnormals.
+bool meetsSubnormals(const ir::Instruction& instruction) {
+  using enum ir::Modifier;
+  const auto [first, second] = std::pair(instruction.types[0], instruction.types[1]);
+  if (!instruction.form->allowed().has(Ftz) || instruction.is(ir::Opcode::Abs) ||
+      instruction.is(ir::Opcode::Neg))
+    return false;
+  if (instruction.is(ir::Opcode::Cvt) &&
+      (!ir::isFloat(second) || ir::isHalf(first) || instruction.modifiers.hasAny({Rzi, Rni})))
+    return false;
+  return first == ir::Type::F32 || second == ir::Type::F32;
+}
+
+bool flushesThroughout(const ir::Module& module) {
+  size_t flushing = 0;
+  size_t keeping = 0;
+  for (const ir::Function& function : module.functions) {
+    ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
+      if (meetsSubnormals(instruction)) ++(instruction.has(ir::Modifier::Ftz) ? flushing : keeping);
+    });
+  }
+  return flushing != 0 && keeping == 0;
 }
 
 std::string camelCase(std::string_view lowerCaseWords) {
@@ -42,6 +67,12 @@ Shader::Shader(const ir::Module& kernelModule, const passes::MemorySizes& memory
       needsCoherence |= ordersGlobalMemory(instruction);
     });
   }
+  accessesAcrossBarriers = analysis::findAccessesAcrossBarriers(module);
+  polls = analysis::findPolls(module);
+  if (target.has(Feature::FlushSubnormals32) &&
+      (math != MathMode::Exact || target.f32.flushesAsCuda) && flushesThroughout(module))
+    subnormals = Subnormals::Flushed;
+  if (math == MathMode::Standard) scalings = analysis::findScalings(module);
   if (options.fixesBindings) fixedBindings.emplace(module);
   if (usesWarps) threadsPerInvocation = std::max(1U, target.warpSize / target.subgroupSize);
 }

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "translator/analysis/memory_order.h"
 #include "translator/glsl/fixed_bindings.h"
+#include "translator/glsl/float_modes.h"
 #include "translator/glsl/identifiers.h"
 #include "translator/glsl/value.h"
 #include "translator/ir/module.h"
@@ -34,6 +36,12 @@ class Shader {
   uint32_t threadsPerInvocation = 1;
   /// The kernel orders its global accesses for other blocks, so none may linger in a cache.
   bool needsCoherence = false;
+  /// Those of the analyses of the same names.
+  analysis::InstructionSet accessesAcrossBarriers, polls, scalings;
+  /// What the device is asked to do with f32 subnormals.
+  Subnormals subnormals = Subnormals::Kept;
+  /// Some access has been emitted that reports a stray pointer.
+  bool watchesPointers = false;
 
   /// The GLSL type of each register, for each function.
   std::vector<std::vector<Scalar>> storage;
@@ -53,6 +61,11 @@ class Shader {
   }
   [[nodiscard]] const FloatBehaviour& behaviourOf(ir::Type type) const {
     return type == ir::Type::F64 ? target.f64 : target.f32;
+  }
+  /// Whether the device's own arithmetic does, in this shader.
+  [[nodiscard]] bool keepsSubnormals(ir::Type type) const {
+    return behaviourOf(type).keepsSubnormals && !emulates(type) &&
+           (type == ir::Type::F64 || subnormals == Subnormals::Kept);
   }
   /// Whether the driver would simplify arithmetic on zeros, infinities and NaN that the math mode
   /// promises to keep.

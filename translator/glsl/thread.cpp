@@ -28,6 +28,14 @@ bool computesOnLiterals(const ir::Instruction& instruction) {
   return computes;
 }
 
+/// A subgroup's clock has only 20 bits on RDNA 2 and 3. The device's is scaled to the 1 GHz that
+/// programs are told of.
+std::string clockOf(const Target& target) {
+  if (!target.has(Feature::DeviceClock))
+    return target.has(Feature::Clock) ? "ptxClock()" : "ptxCountedClock()";
+  return fmt::format("ptxDeviceClock({}ul)", target.nanosecondsPerTick);
+}
+
 std::string lowBitsOf(const std::string& text, uint32_t width) {
   return group(text) + " & " + uintLiteral(ir::lowBits(width));
 }
@@ -156,7 +164,7 @@ Value Thread::special(const Operand& source) const {
   using enum ir::Special;
   const std::string component = std::string(".") + "xyz"[source.value];
   const std::string lane = fmt::format("({} % ptxWarpSize)", threadIndex());
-  const std::string clock = shader.target.has(Feature::Clock) ? "ptxClock()" : "ptxCountedClock()";
+  const std::string clock = clockOf(shader.target);
   const bool isSplit = shader.options.splitsGrid;
   switch (static_cast<ir::Special>(source.id)) {
     case Tid:

@@ -15,6 +15,7 @@ constexpr Handle kLastDefaultStream{2};
 Result resultOf(Fault fault) {
   switch (fault) {
     case Fault::Assertion: return Result::Assert;
+    case Fault::StrayPointer:
     case Fault::SurfaceOutOfRange: return Result::IllegalAddress;
     default: return Result::LaunchFailed;
   }
@@ -42,6 +43,7 @@ void ContextStack::push(Handle context) {
 
 Call::Call() : driver(Driver::get()) {
   if (driver.isExiting()) throw Failure{Result::Deinitialized};
+  require(!driver.isForked(), "the child of a fork cannot use CUDA", Result::NotInitialized);
   require(!HostFunctions::isCaller(), "a host function may not call CUDA", Result::NotPermitted);
   lock_ = std::unique_lock(driver.mutex);
 }

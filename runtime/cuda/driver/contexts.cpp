@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "runtime/cuda/driver/call.h"
+#include "runtime/cuda/log.h"
 #include "translator/limits.h"
 
 namespace ptxvk::cuda {
@@ -17,7 +18,13 @@ unsigned primaryFlags = 0;
 Context& createContext(Call& call, Handle handle, unsigned flags) {
   require((flags & ~kContextFlags) == 0, "a flag is unknown");
   Driver& driver = call.driver;
-  if (!driver.gpu) driver.gpu = std::make_unique<Gpu>(call.settings().options);
+  if (!driver.gpu) {
+    const runtime::Options& options = call.settings().options;
+    driver.gpu = std::make_unique<Gpu>(options);
+    if (const uint64_t size = driver.gpu->runtime.pool().size();
+        size >> 20 < options.poolBytes >> 20)
+      logDetail("there is room for a pool of only " + std::to_string(size >> 20) + " MiB");
+  }
   driver.watchForExit();
   Context& context = driver.contexts[handle];
   context.id = static_cast<uint64_t>(driver.newHandle());

@@ -47,6 +47,8 @@ int valueOf(Attribute attribute, const vulkan::DeviceInfo& device) {
                       {ClockRate, {kGigahertz}},
                       {TextureAlignment, {256}},
                       {Multiprocessors, {multiprocessorsOf(device)}},
+                      // Every GPU's driver resets it when a dispatch takes some seconds.
+                      {Timeout, {device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : 1}},
                       {MapsHostMemory, {1}},
                       {Texture1D, {flat}},
                       {Texture2D, {flat, flat}},
@@ -98,6 +100,7 @@ Result CUDAAPI cuInit(unsigned flags) {
     } catch (const std::runtime_error& error) {
       throw Failure{Result::NoDevice, std::string("the program gets no GPU: ") + error.what()};
     }
+    call.driver.start();
     const Settings& settings = call.settings();
     logDetail("using " + settings.device->name + " with " +
               std::string(nameOf(settings.options.translation.math)) + " math");

@@ -117,10 +117,10 @@ void launch(Call& call, Function& function, const runtime::LaunchShape& shape, H
   checkShape(call, function, shape);
   bindTextures(call, *function.module);
   const auto start = [&] { function.kernel(call).launch(shape, arguments); };
-  std::optional<Recorder>& made = call.driver.recorder;
-  Recorder& recorder = made ? *made : made.emplace(call.settings().capture);
-  recorder.wants(function.name) ? recorder.record(call, function, shape, arguments, start)
-                                : start();
+  std::optional<Recorder>& recorder = call.driver.recorder;
+  recorder && recorder->wants(function.name)
+      ? recorder->record(call, function, shape, arguments, start)
+      : start();
   if (std::exchange(call.context().launchMark, call.queue().mark()) == 0)
     logDetail("kernels are running on " + call.settings().device->name);
   noteKernelWrites(call.gpu());

@@ -1,6 +1,6 @@
 #include "runtime/cuda/driver/recorder.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -152,8 +152,21 @@ class Snapshot {
 
 bool Recorder::wants(std::string_view kernel) {
   ++launchCount_;
-  return !settings_.folder.empty() && launchCount_ >= settings_.first &&
-         launchCount_ <= settings_.last && kernel.find(settings_.kernel) != std::string_view::npos;
+  const bool isWanted = !settings_.folder.empty() && launchCount_ >= settings_.first &&
+                        launchCount_ <= settings_.last &&
+                        kernel.find(settings_.kernel) != std::string_view::npos;
+  if (!isWanted && !capture_ && !passedOver_.contains(kernel)) passedOver_.emplace(kernel);
+  return isWanted;
+}
+
+void Recorder::reportIfEmpty() const noexcept try {
+  if (capture_ || settings_.folder.empty()) return;
+  logProblem(launchCount_ == 0 ? "nothing was captured, because the program launched no kernel"
+                               : fmt::format("nothing was captured, because no launch matches the "
+                                             "filter; the program made {}, of: {}",
+                                             launchCount_, fmt::join(passedOver_, ", ")));
+} catch (...) {
+  resultOfException("exit");
 }
 
 void Recorder::record(Call& call, Function& function, const runtime::LaunchShape& shape,

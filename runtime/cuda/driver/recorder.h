@@ -18,6 +18,9 @@ class Recorder {
   /// Counts a launch, and says whether to save it.
   bool wants(std::string_view kernel);
 
+  /// For the program's end: says so in the log if no launch was wanted.
+  void reportIfEmpty() const noexcept;
+
   /// Calls `launch`, and waits for the device before and after. If the capture cannot be written,
   /// that is logged, and the program goes on without one.
   void record(Call& call, Function& function, const runtime::LaunchShape& shape,
@@ -26,6 +29,8 @@ class Recorder {
  private:
   runtime::CaptureSettings settings_;
   uint64_t launchCount_ = 0;
+  /// Those launched, until one is wanted.
+  std::set<std::string, std::less<>> passedOver_;
   std::optional<runtime::suite::Capture> capture_;
 };
 

@@ -6,6 +6,7 @@
 #include <windows.h>
 extern "C" BOOLEAN NTAPI RtlDllShutdownInProgress();
 #else
+#include <pthread.h>
 #include <unistd.h>
 #endif
 
@@ -14,6 +15,17 @@ namespace ptxvk::cuda {
 Driver& Driver::get() {
   static Driver& driver = *new Driver;
   return driver;
+}
+
+void Driver::start() {
+#ifndef _WIN32
+  pthread_atfork(nullptr, nullptr, [] { get().isForked_ = true; });
+#endif
+  if (settings->capture.folder.empty()) return;
+  recorder.emplace(settings->capture);
+  std::atexit([] {
+    if (!get().isForked_) get().recorder->reportIfEmpty();
+  });
 }
 
 void Driver::flushSoon() {
@@ -44,8 +56,16 @@ void Driver::runFlusher() {
 
 void Driver::finishAtExit() noexcept {
   try {
+    // Long enough for the last kernels to print. One that the program has given up on may never
+    // end.
+    constexpr std::chrono::seconds kPatience(2);
     const std::lock_guard lock(mutex);
-    if (gpu && !HostFunctions::isCaller()) gpu->runtime.finishWork();
+    if (!gpu || hasExited_ || HostFunctions::isCaller()) return;
+    if (gpu->runtime.finishesWithin(kPatience)) {
+      gpu->runtime.finishWork();
+    } else {
+      hasExited_ = true;
+    }
   } catch (...) {
     resultOfException("exit");
   }
@@ -67,7 +87,6 @@ bool Driver::isExiting() const { return RtlDllShutdownInProgress() != 0; }
 #else
 
 void Driver::watchForExit() {
-  // The child of a fork has none of the threads that would finish the work.
   static const pid_t kProcess = getpid();
   [[maybe_unused]] static const int kIsRegistered = std::atexit([] {
     if (getpid() == kProcess) get().finishAtExit();

@@ -118,10 +118,14 @@ struct Driver {
   /// Sees to it that the device is idle before its driver is torn down.
   void watchForExit();
   [[nodiscard]] bool isExiting() const;
+  /// Call it once, when `settings` have been read.
+  void start();
+  /// The child of a fork has none of the threads that would do its work.
+  [[nodiscard]] bool isForked() const { return isForked_; }
 
   std::mutex mutex;
   std::optional<Settings> settings;
-  /// From the first launch on.
+  /// From `cuInit` on, if there is to be a capture.
   std::optional<Recorder> recorder;
   std::map<Handle, Context> contexts;
   /// Words that NVIDIA's runtimes leave with the driver, to fetch them again later.
@@ -141,6 +145,7 @@ struct Driver {
   bool hasFlusher_ = false;
   bool isFlushDue_ = false;
   std::atomic<bool> hasExited_ = false;
+  bool isForked_ = false;
 };
 
 }  // namespace ptxvk::cuda

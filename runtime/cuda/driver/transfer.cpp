@@ -184,7 +184,9 @@ void copyToDevice(vulkan::Queue& queue, const End& to, const End& from, const Si
 }
 
 void noteWrite(Call& call, const End& to, const Size& size) {
-  if (to.isPinned()) call.gpu().hostWrites.add({to.offset, to.span(size)}, call.queue().mark());
+  if (!to.isPinned()) return;
+  call.gpu().hostWrites.add({to.offset, to.span(size)}, call.queue().mark());
+  call.queue().publishToHost();
 }
 
 bool awaitsHostFunction(Call& call) {

@@ -33,6 +33,12 @@ TEST(Containers, ModulesAndTheirTargetsStayApart) {
   EXPECT_THAT(contents.machineCodeOnly, ElementsAre(20));
 }
 
+TEST(Containers, CubinWithNoCodeIsNotAModuleThatLacksPtx) {
+  const auto contents = findPtx(fatBinary({{"\177ELF.symtab", 75, Form::MachineCode}}) +
+                                fatBinary({{"\177ELF.text.kernel", 80, Form::MachineCode}}));
+  EXPECT_THAT(contents.machineCodeOnly, ElementsAre(80));
+}
+
 TEST(Containers, PlainStringInAnExecutableIsAModule) {
   const auto contents =
       findPtx(std::string("\177ELF\0", 5) + someText() + '\0' + ".version of something");
