@@ -35,8 +35,8 @@ if [[ $driver == radv:* ]]; then
   echo "Loads after a barrier pass the cache by"
   grep -E '(global|flat|buffer)_load' kernel2 >loads
   if grep -vE 'glc|scope:SCOPE_(SE|DEV)' loads; then false; fi
-  echo "The clock has 64 bits"
-  grep -qiE 'realtime' kernel3
+  echo "The clock has 64 bits: it is the device's, or a counter where the profile has none"
+  [[ $profile == portable ]] || grep -qiE 'realtime' kernel3
   if grep -i 'getreg' kernel3; then false; fi
 elif [[ $driver != nvk:* ]]; then
   echo "Loops that only wait are still there"

@@ -126,7 +126,9 @@ class Interpreter : public suite::Executor {
       device_->memory.release(address);
     images_.clear();
     device_->views.clear();
-    device_->warned.clear();
+    // Such a race fails each case that has it.
+    std::erase_if(device_->warned,
+                  [](const auto& place) { return place.second == Warning::RaceBetweenWarps; });
     for (ir::VariableId id = 0; id < addresses_.size(); ++id) {
       const ir::Variable& variable = device_->module.variables[id];
       if (variable.isInModuleBlock())
