@@ -5,4 +5,4 @@ foreach(source IN LISTS SOURCES)
 endforeach()
 string(SHA256 id "${hashes}")
 file(WRITE "${OUTPUT}"
-  "#include \"runtime/build_id.h\"\nconst char* const ptxvk::runtime::kBuildId = \"${id}\";\n")
+  "#include \"runtime/compile/build_id.h\"\nconst char* const ptxvk::runtime::kBuildId = \"${id}\";\n")

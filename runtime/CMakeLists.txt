@@ -1,46 +1,46 @@
 # The cache must not serve one build's shaders to another.
 file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS
   ../translator/*.cpp ../translator/*.h ../shaders/*.glsl ../shaders/*.comp ../vulkan/*.cpp
-  probe.cpp program.cpp)
+  compile/probe.cpp compile/program.cpp)
 add_custom_command(OUTPUT build_id.cpp DEPENDS ${deciding_sources} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${deciding_sources}" -DOUTPUT=build_id.cpp
           -P "${PROJECT_SOURCE_DIR}/cmake/build_id.cmake")
 
 ptxvk_add_library(ptxvk_runtime
   "${CMAKE_CURRENT_BINARY_DIR}/build_id.cpp"
-  address_space.cpp
-  cache.cpp
-  capture_settings.cpp
-  context.cpp
-  device_printf.cpp
-  devices.cpp
-  environment.cpp
-  files.cpp
-  image_table.cpp
-  inputs.cpp
-  kernel.cpp
-  launch_limits.cpp
-  module.cpp
-  output_files.cpp
-  pipeline_check.cpp
-  pool.cpp
-  probe.cpp
-  program.cpp
-  status.cpp
-  suite/capture.cpp
-  textures.cpp)
+  capture/capture.cpp
+  capture/capture_settings.cpp
+  compile/cache.cpp
+  compile/pipeline_check.cpp
+  compile/probe.cpp
+  compile/program.cpp
+  core/address_space.cpp
+  core/context.cpp
+  core/device_printf.cpp
+  core/devices.cpp
+  core/environment.cpp
+  core/kernel.cpp
+  core/launch_limits.cpp
+  core/module.cpp
+  core/pool.cpp
+  core/status.cpp
+  files/files.cpp
+  files/inputs.cpp
+  files/output_files.cpp
+  images/image_table.cpp
+  images/textures.cpp)
 # Only the Linux command runs suites.
 if(NOT WIN32)
   target_sources(ptxvk_runtime PRIVATE
     suite/argument_kinds.cpp
-  suite/case_reader.cpp
+    suite/case_reader.cpp
     suite/case_run.cpp
     suite/cuda_executor.cpp
     suite/executor.cpp
     suite/node.cpp
     suite/npy.cpp
     suite/raw_files.cpp
-  suite/relocation.cpp
+    suite/relocation.cpp
     suite/runner.cpp
     suite/suite.cpp
     suite/vulkan_executor.cpp)

@@ -1,4 +1,4 @@
-// The table that texture and surface handles index. `runtime/image_table.cpp` writes its records.
+// The table that texture and surface handles index. `runtime/images/image_table.cpp` writes its records.
 
 // A texture over linear memory has an address; any other has a slot in the descriptor arrays.
 // One- and two-dimensional images are both 2D in Vulkan.

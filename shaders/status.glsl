@@ -1,4 +1,4 @@
-// Faults and messages for the host. `runtime/status.cpp` reads them.
+// Faults and messages for the host. `runtime/core/status.cpp` reads them.
 
 struct PtxMessage {
   // 0 for vprintf; for a failed assertion, 1.

@@ -34,13 +34,13 @@ add_executable(ptxvk-tests
   tools/targets_test.cpp
   tools/trace_test.cpp
   tools/verdicts_test.cpp
-  translator/containers/containers_test.cpp
+  translator/ptx/containers/containers_test.cpp
   translator/glsl/emit_test.cpp
   translator/glsl/gpus_test.cpp
-  translator/ir/coverage_test.cpp
-  translator/parser/parser_test.cpp
-  translator/passes/passes_test.cpp
-  translator/structure/structurize_test.cpp
+  translator/ptx/ir/coverage_test.cpp
+  translator/ptx/parser/parser_test.cpp
+  translator/ptx/passes/passes_test.cpp
+  translator/shader/structure/structurize_test.cpp
   vulkan/memory_test.cpp
   vulkan/queue_test.cpp)
 target_link_libraries(ptxvk-tests PRIVATE ptxvk_random ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)

@@ -1,5 +1,5 @@
 add_subdirectory(games)
-add_subdirectory(reference)
+add_subdirectory(compare/reference)
 
 ptxvk_add_library(ptxvk_tools
   bench/tables.cpp
@@ -23,6 +23,9 @@ ptxvk_add_library(ptxvk_tools
   compare/comparison.cpp
   compare/difference.cpp
   compare/instrument.cpp
+  compare/isolation/channel.cpp
+  compare/isolation/encoding.cpp
+  compare/isolation/worker.cpp
   compare/lockstep.cpp
   compare/page.cpp
   compare/records.cpp
@@ -35,9 +38,6 @@ ptxvk_add_library(ptxvk_tools
   compare/verdict.cpp
   doctor/abilities.cpp
   doctor/self_test.cpp
-  isolation/channel.cpp
-  isolation/encoding.cpp
-  isolation/worker.cpp
   starter/usage.cpp)
 target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
@@ -55,17 +55,17 @@ add_dependencies(ptxvk ptxvk_cudart12 ptxvk_cudart13)
 if(NOT PTXVK_BUILD_TESTS)
   return()
 endif()
-add_subdirectory(random)
+add_subdirectory(development/random)
 
 if(NOT PTXVK_SANITIZE)
   add_executable(ptxvk-figures
-    figures/against_cuda.cpp
-    figures/against_glsl.cpp
-    figures/cost.cpp
-    figures/main.cpp
-    figures/scaling.cpp
-    figures/start.cpp
-    figures/translation.cpp)
+    development/figures/against_cuda.cpp
+    development/figures/against_glsl.cpp
+    development/figures/cost.cpp
+    development/figures/main.cpp
+    development/figures/scaling.cpp
+    development/figures/start.cpp
+    development/figures/translation.cpp)
   target_compile_definitions(ptxvk-figures PRIVATE
     PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
     PTXVK_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/bench/suite"

@@ -1,14 +1,8 @@
 ptxvk_add_library(ptxvk_translator
-  analysis/graph.cpp
-  analysis/handle_origins.cpp
-  analysis/lanes.cpp
-  analysis/liveness.cpp
-  analysis/memory_order.cpp
-  analysis/pointer_spaces.cpp
-  analysis/scalings.cpp
-  analysis/uniformity.cpp
-  c_header.cpp
-  containers/containers.cpp
+  abi/c_header.cpp
+  abi/initial_value.cpp
+  abi/manifest.cpp
+  abi/manifest_json.cpp
   diagnostic.cpp
   file_kinds.cpp
   glsl/body.cpp
@@ -41,49 +35,55 @@ ptxvk_add_library(ptxvk_translator
   glsl/storage.cpp
   glsl/thread.cpp
   glsl/value.cpp
-  initial_value.cpp
-  ir/builder.cpp
-  ir/instruction.cpp
-  ir/modifiers.cpp
-  ir/opcodes.cpp
-  ir/printer.cpp
-  ir/types.cpp
-  ir/validate.cpp
-  manifest.cpp
-  manifest_json.cpp
-  parser/body.cpp
-  parser/constants.cpp
-  parser/declarations.cpp
-  parser/initializer.cpp
-  parser/instructions.cpp
-  parser/lexer.cpp
-  parser/parser.cpp
-  parser/scopes.cpp
-  passes/count_arrivals.cpp
-  passes/drop_refused.cpp
-  passes/expand_composites.cpp
-  passes/expand_matrices.cpp
-  passes/extract_kernel.cpp
-  passes/gather_barriers.cpp
-  passes/inline_calls.cpp
-  passes/lay_out_memory.cpp
-  passes/lower_branch_tables.cpp
-  passes/lower_indirect_calls.cpp
-  passes/modernize.cpp
-  passes/promote_parameters.cpp
-  passes/remove_dead_code.cpp
-  passes/remove_recursion.cpp
-  passes/resolve_address_spaces.cpp
-  passes/simplify.cpp
-  passes/spill_parameters.cpp
-  passes/split_webs.cpp
-  passes/synchronize_warps.cpp
-  passes/widen_addresses.cpp
-  profiles.cpp
-  structure/regions.cpp
-  structure/structurize.cpp
-  target.cpp
-  target_json.cpp
+  ptx/analysis/graph.cpp
+  ptx/analysis/handle_origins.cpp
+  ptx/analysis/lanes.cpp
+  ptx/analysis/liveness.cpp
+  ptx/analysis/memory_order.cpp
+  ptx/analysis/pointer_spaces.cpp
+  ptx/analysis/scalings.cpp
+  ptx/analysis/uniformity.cpp
+  ptx/containers/containers.cpp
+  ptx/ir/builder.cpp
+  ptx/ir/instruction.cpp
+  ptx/ir/modifiers.cpp
+  ptx/ir/opcodes.cpp
+  ptx/ir/printer.cpp
+  ptx/ir/types.cpp
+  ptx/ir/validate.cpp
+  ptx/parser/body.cpp
+  ptx/parser/constants.cpp
+  ptx/parser/declarations.cpp
+  ptx/parser/initializer.cpp
+  ptx/parser/instructions.cpp
+  ptx/parser/lexer.cpp
+  ptx/parser/parser.cpp
+  ptx/parser/scopes.cpp
+  ptx/passes/count_arrivals.cpp
+  ptx/passes/drop_refused.cpp
+  ptx/passes/expand_composites.cpp
+  ptx/passes/expand_matrices.cpp
+  ptx/passes/extract_kernel.cpp
+  ptx/passes/gather_barriers.cpp
+  ptx/passes/inline_calls.cpp
+  ptx/passes/lay_out_memory.cpp
+  ptx/passes/lower_branch_tables.cpp
+  ptx/passes/lower_indirect_calls.cpp
+  ptx/passes/modernize.cpp
+  ptx/passes/promote_parameters.cpp
+  ptx/passes/remove_dead_code.cpp
+  ptx/passes/remove_recursion.cpp
+  ptx/passes/resolve_address_spaces.cpp
+  ptx/passes/simplify.cpp
+  ptx/passes/spill_parameters.cpp
+  ptx/passes/split_webs.cpp
+  ptx/passes/synchronize_warps.cpp
+  ptx/passes/widen_addresses.cpp
+  shader/structure/regions.cpp
+  shader/structure/structurize.cpp
+  target/profiles.cpp
+  target/target.cpp
+  target/target_json.cpp
   translate.cpp)
 target_link_libraries(ptxvk_translator
   PUBLIC fmt::fmt

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "translator/abi/manifest.h"
 #include "translator/diagnostic.h"
-#include "translator/manifest.h"
 
 namespace ptxvk {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "runtime/error.h"
-#include "runtime/inputs.h"
+#include "runtime/core/error.h"
+#include "runtime/files/inputs.h"
 #include "translator/limits.h"
 #include "vulkan/error.h"
 

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "ptxvk.h"
-#include "runtime/options.h"
-#include "runtime/program.h"
+#include "runtime/compile/program.h"
+#include "runtime/core/options.h"
 
 // What the functions of the C API share: errors, and the reading of their arguments.
 namespace ptxvk::api {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "runtime/api/objects.h"
-#include "runtime/devices.h"
-#include "runtime/error.h"
+#include "runtime/core/devices.h"
+#include "runtime/core/error.h"
 #include "vulkan/features.h"
 #include "vulkan/instance.h"
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/api/objects.h"
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 
 namespace ptxvk::api {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "runtime/api/objects.h"
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 
 namespace ptxvk::api {
 namespace {

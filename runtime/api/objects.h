@@ -4,8 +4,8 @@
 #include <list>
 
 #include "runtime/api/call.h"
-#include "runtime/module.h"
-#include "runtime/textures.h"
+#include "runtime/core/module.h"
+#include "runtime/images/textures.h"
 
 struct ptxvk_module {
   ptxvk_context& context;

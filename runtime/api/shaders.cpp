@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/api/call.h"
-#include "translator/manifest_json.h"
+#include "translator/abi/manifest_json.h"
 
 namespace ptxvk::api {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "runtime/error.h"
-#include "runtime/inputs.h"
-#include "runtime/program.h"
+#include "runtime/compile/program.h"
+#include "runtime/core/error.h"
+#include "runtime/files/inputs.h"
 
 namespace ptxvk::runtime::suite {
 namespace {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cstring>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "runtime/suite/node.h"
 #include "runtime/suite/npy.h"
 #include "runtime/suite/raw_files.h"

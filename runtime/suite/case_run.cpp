@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "runtime/error.h"
-#include "translator/ir/module.h"
-#include "translator/passes/windows.h"
+#include "runtime/core/error.h"
+#include "translator/abi/windows.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::runtime::suite {
 namespace {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/core/error.h"
 #include "runtime/cuda/driver_api.h"
-#include "runtime/error.h"
 #include "runtime/suite/cuda_library.h"
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 #include "translator/translate.h"
 
 namespace ptxvk::runtime::suite {

@@ -5,7 +5,7 @@
 
 #include <unordered_map>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 
 namespace ptxvk::runtime::suite {
 

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "runtime/options.h"
-#include "runtime/program.h"
+#include "runtime/compile/program.h"
+#include "runtime/core/options.h"
 #include "runtime/suite/suite.h"
 
 namespace ptxvk::runtime::suite {

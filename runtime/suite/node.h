@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/files.h"
-#include "translator/ir/types.h"
+#include "runtime/files/files.h"
+#include "translator/ptx/ir/types.h"
 
 namespace ptxvk::runtime::suite {
 

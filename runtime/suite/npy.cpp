@@ -8,8 +8,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "runtime/error.h"
-#include "runtime/lower_case.h"
+#include "runtime/core/error.h"
+#include "runtime/files/lower_case.h"
 
 namespace ptxvk::runtime::suite {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/files.h"
-#include "translator/ir/types.h"
+#include "runtime/files/files.h"
+#include "translator/ptx/ir/types.h"
 
 // NumPy's .npy files.
 

@@ -1,6 +1,6 @@
 #include "runtime/suite/raw_files.h"
 
-#include "runtime/lower_case.h"
+#include "runtime/files/lower_case.h"
 
 namespace ptxvk::runtime::suite {
 

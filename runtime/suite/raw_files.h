@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "translator/ir/types.h"
+#include "translator/ptx/ir/types.h"
 
 namespace ptxvk::runtime::suite {
 

@@ -1,6 +1,6 @@
 #include "runtime/suite/runner.h"
 
-#include "runtime/inputs.h"
+#include "runtime/files/inputs.h"
 #include "runtime/suite/case_run.h"
 
 namespace ptxvk::runtime::suite {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "runtime/options.h"
+#include "runtime/core/options.h"
 #include "runtime/suite/suite.h"
 #include "translator/diagnostic.h"
 

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "runtime/suite/case_reader.h"
 
 namespace ptxvk::runtime::suite {

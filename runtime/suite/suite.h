@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "runtime/files.h"
-#include "runtime/launch_shape.h"
-#include "runtime/texture_description.h"
+#include "runtime/core/launch_shape.h"
+#include "runtime/files/files.h"
+#include "runtime/images/texture_description.h"
 
 // The suite format, which docs/suites.md describes.
 namespace ptxvk::runtime::suite {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 
 namespace ptxvk::runtime::suite {
 namespace {

@@ -3,10 +3,10 @@
 #include <deque>
 #include <set>
 
-#include "runtime/context.h"
-#include "runtime/module.h"
+#include "runtime/core/context.h"
+#include "runtime/core/module.h"
+#include "runtime/images/textures.h"
 #include "runtime/suite/executor.h"
-#include "runtime/textures.h"
 #include "vulkan/timestamps.h"
 
 namespace ptxvk::runtime::suite {

@@ -1,6 +1,6 @@
 #include "runtime/windows/modules.h"
 
-#include "runtime/lower_case.h"
+#include "runtime/files/lower_case.h"
 
 namespace ptxvk::windows {
 namespace {

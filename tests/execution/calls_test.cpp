@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
-#include "runtime/context.h"
-#include "runtime/error.h"
+#include "runtime/core/context.h"
+#include "runtime/core/error.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {

@@ -11,12 +11,12 @@
 #include <random>
 #include <set>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 #include "runtime/suite/runner.h"
 #include "tests/support/device.h"
 #include "tools/compare/difference.h"
-#include "translator/ir/builder.h"
-#include "translator/ir/printer.h"
+#include "translator/ptx/ir/builder.h"
+#include "translator/ptx/ir/printer.h"
 
 namespace ptxvk::test {
 namespace {

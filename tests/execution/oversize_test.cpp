@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "runtime/module.h"
+#include "runtime/core/module.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {

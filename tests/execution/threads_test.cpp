@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {

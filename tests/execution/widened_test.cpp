@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 #include "runtime/suite/runner.h"
 #include "tests/support/text.h"
 #include "tools/compare/difference.h"

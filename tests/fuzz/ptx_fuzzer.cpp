@@ -1,9 +1,9 @@
 // The parser, and everything that then takes the module to GLSL or to 64-bit PTX.
 
-#include "translator/c_header.h"
-#include "translator/ir/module.h"
-#include "translator/manifest_json.h"
-#include "translator/parser/parser.h"
+#include "translator/abi/c_header.h"
+#include "translator/abi/manifest_json.h"
+#include "translator/ptx/ir/module.h"
+#include "translator/ptx/parser/parser.h"
 #include "translator/translate.h"
 
 using namespace ptxvk;

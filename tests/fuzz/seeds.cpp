@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 #include "runtime/suite/npy.h"
 #include "tests/support/fat_binary.h"
 

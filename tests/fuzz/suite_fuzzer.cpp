@@ -2,8 +2,8 @@
 
 #include <unistd.h>
 
-#include "runtime/error.h"
-#include "runtime/output_files.h"
+#include "runtime/core/error.h"
+#include "runtime/files/output_files.h"
 #include "runtime/suite/suite.h"
 
 using namespace ptxvk::runtime;

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <numeric>
 
-#include "runtime/error.h"
-#include "runtime/module.h"
-#include "runtime/textures.h"
+#include "runtime/core/error.h"
+#include "runtime/core/module.h"
+#include "runtime/images/textures.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {

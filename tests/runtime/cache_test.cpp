@@ -1,12 +1,12 @@
-#include "runtime/cache.h"
+#include "runtime/compile/cache.h"
 
 #include <gmock/gmock.h>
 #include <sys/wait.h>
 
-#include "runtime/output_files.h"
-#include "runtime/program.h"
+#include "runtime/compile/program.h"
+#include "runtime/files/output_files.h"
 #include "tests/support/text.h"
-#include "translator/manifest_json.h"
+#include "translator/abi/manifest_json.h"
 
 namespace ptxvk::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "runtime/devices.h"
-#include "runtime/error.h"
-#include "runtime/module.h"
-#include "runtime/textures.h"
+#include "runtime/core/devices.h"
+#include "runtime/core/error.h"
+#include "runtime/core/module.h"
+#include "runtime/images/textures.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 #include "tests/support/text.h"
 
 namespace ptxvk::test {

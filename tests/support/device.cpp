@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "runtime/module.h"
+#include "runtime/core/module.h"
 #include "vulkan/validation.h"
 
 namespace ptxvk::test {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "runtime/launch_shape.h"
+#include "runtime/core/launch_shape.h"
 #include "tests/support/text.h"
 
 namespace ptxvk::runtime {

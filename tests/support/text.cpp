@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "translator/ir/printer.h"
-#include "translator/parser/parser.h"
+#include "translator/ptx/ir/printer.h"
+#include "translator/ptx/parser/parser.h"
 
 namespace ptxvk::test {
 

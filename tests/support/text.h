@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 #include "translator/translate.h"
 
 // For tests that need no device.

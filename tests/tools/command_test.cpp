@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "runtime/files.h"
+#include "runtime/files/files.h"
 #include "tests/support/command.h"
 #include "tests/support/fat_binary.h"
 #include "tests/support/text.h"

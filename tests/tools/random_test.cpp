@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/support/text.h"
-#include "tools/random/trial.h"
+#include "tools/development/random/trial.h"
 
 namespace ptxvk::test {
 namespace {

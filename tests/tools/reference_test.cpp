@@ -2,11 +2,11 @@
 
 #include <cstring>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "runtime/suite/runner.h"
 #include "tests/support/device.h"
 #include "tools/compare/difference.h"
-#include "tools/reference/executor.h"
+#include "tools/compare/reference/executor.h"
 
 namespace ptxvk::test {
 namespace {

@@ -7,8 +7,8 @@
 #include "runtime/suite/executor.h"
 #include "tests/support/text.h"
 #include "tools/compare/lockstep.h"
+#include "tools/compare/reference/executor.h"
 #include "tools/compare/reports.h"
-#include "tools/reference/executor.h"
 
 namespace ptxvk::test {
 namespace {

@@ -5,9 +5,9 @@
 #include <map>
 #include <numeric>
 
-#include "runtime/context.h"
-#include "runtime/error.h"
-#include "runtime/textures.h"
+#include "runtime/core/context.h"
+#include "runtime/core/error.h"
+#include "runtime/images/textures.h"
 #include "vulkan/instance.h"
 
 namespace ptxvk::test {

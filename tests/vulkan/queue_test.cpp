@@ -1,7 +1,7 @@
 // What the runtime asks of a driver's queues.
 #include <gmock/gmock.h>
 
-#include "runtime/module.h"
+#include "runtime/core/module.h"
 #include "tests/support/text.h"
 #include "vulkan/instance.h"
 

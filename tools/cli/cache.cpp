@@ -1,11 +1,11 @@
-#include "runtime/cache.h"
+#include "runtime/compile/cache.h"
 
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/devices.h"
-#include "runtime/error.h"
+#include "runtime/core/devices.h"
+#include "runtime/core/error.h"
 #include "tools/cli/commands.h"
 
 namespace ptxvk::cli {

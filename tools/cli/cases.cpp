@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "runtime/suite/argument_kinds.h"
 #include "tools/cli/console.h"
 #include "tools/compare/comparison.h"
-#include "tools/isolation/encoding.h"
+#include "tools/compare/isolation/encoding.h"
 
 namespace ptxvk::cli {
 

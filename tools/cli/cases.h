@@ -2,7 +2,7 @@
 
 #include "runtime/suite/runner.h"
 #include "tools/cli/commands.h"
-#include "tools/isolation/worker.h"
+#include "tools/compare/isolation/worker.h"
 
 // What the commands that run a suite share.
 

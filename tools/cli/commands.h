@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/options.h"
+#include "runtime/core/options.h"
 #include "runtime/suite/suite.h"
 
 // Each command returns its exit status, and throws for what makes that 2.

@@ -1,4 +1,4 @@
-#include "runtime/devices.h"
+#include "runtime/core/devices.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "translator/target_json.h"
+#include "translator/target/target_json.h"
 #include "vulkan/error.h"
 #include "vulkan/instance.h"
 

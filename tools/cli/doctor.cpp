@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
-#include "runtime/context.h"
-#include "runtime/devices.h"
+#include "runtime/core/context.h"
+#include "runtime/core/devices.h"
 #include "tools/cli/commands.h"
 #include "tools/doctor/abilities.h"
 #include "tools/doctor/self_test.h"

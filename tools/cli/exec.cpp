@@ -3,10 +3,10 @@
 
 #include <cstring>
 
-#include "runtime/capture_settings.h"
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "runtime/suite/capture.h"
+#include "runtime/capture/capture.h"
+#include "runtime/capture/capture_settings.h"
+#include "runtime/core/environment.h"
+#include "runtime/core/error.h"
 #include "tools/cli/commands.h"
 
 namespace ptxvk::cli {

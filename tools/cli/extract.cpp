@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/inputs.h"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "runtime/error.h"
-#include "runtime/output_files.h"
-#include "runtime/program.h"
-#include "runtime/suite/capture.h"
+#include "runtime/capture/capture.h"
+#include "runtime/compile/program.h"
+#include "runtime/core/error.h"
+#include "runtime/files/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 

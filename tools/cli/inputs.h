@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "runtime/inputs.h"
+#include "runtime/files/inputs.h"
 
 namespace ptxvk::cli {
 

@@ -3,11 +3,11 @@
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/pipeline_check.h"
+#include "runtime/compile/pipeline_check.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
-#include "translator/parser/parser.h"
+#include "translator/ptx/parser/parser.h"
 #include "translator/translate.h"
 #include "vulkan/error.h"
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "runtime/error.h"
-#include "runtime/output_files.h"
+#include "runtime/core/error.h"
+#include "runtime/files/output_files.h"
 #include "runtime/suite/npy.h"
 #include "tools/cli/cases.h"
 #include "tools/cli/console.h"
-#include "tools/isolation/encoding.h"
+#include "tools/compare/isolation/encoding.h"
 
 namespace ptxvk::cli {
 namespace {

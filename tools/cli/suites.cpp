@@ -2,14 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 #include "runtime/suite/npy.h"
 #include "tools/bench/tables.h"
 #include "tools/cli/cases.h"
 #include "tools/cli/console.h"
 #include "tools/compare/comparison.h"
+#include "tools/compare/isolation/encoding.h"
 #include "tools/compare/reports.h"
-#include "tools/isolation/encoding.h"
 
 namespace ptxvk::cli {
 namespace {

@@ -11,8 +11,8 @@
 #include <list>
 #include <thread>
 
-#include "runtime/error.h"
-#include "runtime/output_files.h"
+#include "runtime/core/error.h"
+#include "runtime/files/output_files.h"
 #include "tools/cli/commands.h"
 
 namespace ptxvk::cli {

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/error.h"
-#include "runtime/files.h"
-#include "translator/target_json.h"
+#include "runtime/core/error.h"
+#include "runtime/files/files.h"
+#include "translator/target/target_json.h"
 
 namespace ptxvk::cli {
 

@@ -8,14 +8,14 @@
 #include <random>
 #include <set>
 
-#include "runtime/error.h"
-#include "runtime/output_files.h"
+#include "runtime/core/error.h"
+#include "runtime/files/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
-#include "translator/c_header.h"
-#include "translator/manifest_json.h"
-#include "translator/parser/parser.h"
+#include "translator/abi/c_header.h"
+#include "translator/abi/manifest_json.h"
+#include "translator/ptx/parser/parser.h"
 
 namespace ptxvk::cli {
 namespace {

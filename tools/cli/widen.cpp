@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "runtime/error.h"
-#include "runtime/inputs.h"
-#include "runtime/output_files.h"
+#include "runtime/core/error.h"
+#include "runtime/files/inputs.h"
+#include "runtime/files/output_files.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"

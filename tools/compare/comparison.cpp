@@ -2,11 +2,11 @@
 
 #include <utility>
 
+#include "tools/compare/reference/executor.h"
 #include "tools/compare/source_text.h"
 #include "tools/compare/trace.h"
 #include "tools/compare/verdict.h"
-#include "tools/reference/executor.h"
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::compare {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/compare/instrument.h"
 
-#include "translator/ir/builder.h"
-#include "translator/ir/printer.h"
+#include "translator/ptx/ir/builder.h"
+#include "translator/ptx/ir/printer.h"
 
 namespace ptxvk::compare {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::compare {
 

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <set>
 
-#include "runtime/error.h"
-#include "translator/ir/module.h"
+#include "runtime/core/error.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::compare {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "runtime/error.h"
+#include "runtime/core/error.h"
 #include "runtime/suite/case_run.h"
 #include "tools/compare/stored_types.h"
 #include "tools/compare/sums.h"

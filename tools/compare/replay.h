@@ -2,7 +2,7 @@
 
 #include "runtime/suite/runner.h"
 #include "tools/compare/difference.h"
-#include "tools/reference/executor.h"
+#include "tools/compare/reference/executor.h"
 
 namespace ptxvk::compare {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "tools/compare/difference.h"
-#include "translator/target.h"
+#include "translator/target/target.h"
 
 namespace ptxvk::compare {
 

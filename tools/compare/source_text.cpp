@@ -1,7 +1,7 @@
 #include "tools/compare/source_text.h"
 
-#include "translator/ir/module.h"
-#include "translator/parser/lexer.h"
+#include "translator/ptx/ir/module.h"
+#include "translator/ptx/parser/lexer.h"
 
 namespace ptxvk::compare {
 

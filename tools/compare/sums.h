@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "tools/reference/executor.h"
+#include "tools/compare/reference/executor.h"
 
 namespace ptxvk::compare {
 

@@ -6,9 +6,9 @@
 #include <CLI/CLI.hpp>
 #include <cstring>
 
-#include "runtime/module.h"
-#include "runtime/output_files.h"
-#include "runtime/textures.h"
+#include "runtime/core/module.h"
+#include "runtime/files/output_files.h"
+#include "runtime/images/textures.h"
 #include "tools/cli/console.h"
 #include "tools/demo/picture.h"
 #include "vulkan/validation.h"

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "runtime/output_files.h"
+#include "runtime/files/output_files.h"
 
 namespace cloth {
 namespace {

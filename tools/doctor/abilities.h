@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "translator/target.h"
+#include "translator/target/target.h"
 
 namespace ptxvk::doctor {
 

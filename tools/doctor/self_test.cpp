@@ -6,9 +6,9 @@
 #include <cmath>
 #include <cstring>
 
-#include "runtime/context.h"
-#include "runtime/module.h"
-#include "runtime/textures.h"
+#include "runtime/core/context.h"
+#include "runtime/core/module.h"
+#include "runtime/images/textures.h"
 
 namespace ptxvk::doctor {
 namespace {

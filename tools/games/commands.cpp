@@ -2,8 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "runtime/error.h"
-#include "runtime/files.h"
+#include "runtime/core/error.h"
+#include "runtime/files/files.h"
 #include "tools/games/install.h"
 #include "tools/games/report.h"
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "runtime/error.h"
-#include "runtime/files.h"
-#include "runtime/lower_case.h"
+#include "runtime/core/error.h"
+#include "runtime/files/files.h"
+#include "runtime/files/lower_case.h"
 #include "runtime/windows/names.h"
 #include "tools/games/folder.h"
 

@@ -4,9 +4,9 @@
 #include <deque>
 #include <future>
 
-#include "runtime/devices.h"
-#include "runtime/environment.h"
-#include "runtime/error.h"
+#include "runtime/core/devices.h"
+#include "runtime/core/environment.h"
+#include "runtime/core/error.h"
 
 namespace ptxvk::games {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/inputs.h"
+#include "runtime/files/inputs.h"
 
 namespace ptxvk::games {
 

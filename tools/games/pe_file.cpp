@@ -7,8 +7,8 @@
 #include <fstream>
 #include <vector>
 
-#include "runtime/files.h"
-#include "runtime/lower_case.h"
+#include "runtime/files/files.h"
+#include "runtime/files/lower_case.h"
 
 namespace ptxvk::games {
 namespace {

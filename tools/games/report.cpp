@@ -4,15 +4,15 @@
 
 #include <algorithm>
 
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "runtime/files.h"
-#include "runtime/physx.h"
+#include "runtime/core/environment.h"
+#include "runtime/core/error.h"
+#include "runtime/core/physx.h"
+#include "runtime/files/files.h"
 #include "runtime/windows/names.h"
 #include "tools/games/folder.h"
 #include "tools/games/install.h"
 #include "tools/games/kernels.h"
-#include "translator/containers/containers.h"
+#include "translator/ptx/containers/containers.h"
 
 namespace ptxvk::games {
 namespace {

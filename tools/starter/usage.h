@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::starter {
 

@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "translator/analysis/uniformity.h"
 #include "translator/glsl/instructions.h"
-#include "translator/structure/structurize.h"
+#include "translator/ptx/analysis/uniformity.h"
+#include "translator/shader/structure/structurize.h"
 
 namespace ptxvk::glsl {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "translator/glsl/value.h"
-#include "translator/ir/unique_names.h"
+#include "translator/ptx/ir/unique_names.h"
 
 namespace ptxvk::glsl {
 

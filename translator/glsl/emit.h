@@ -1,6 +1,6 @@
 #pragma once
 
-#include "translator/passes/lay_out_memory.h"
+#include "translator/ptx/passes/lay_out_memory.h"
 #include "translator/translate.h"
 
 namespace ptxvk::glsl {

@@ -1,7 +1,7 @@
+#include "translator/abi/windows.h"
 #include "translator/glsl/instructions.h"
 #include "translator/glsl/place.h"
-#include "translator/ir/system_calls.h"
-#include "translator/passes/windows.h"
+#include "translator/ptx/ir/system_calls.h"
 
 namespace ptxvk::glsl {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "translator/analysis/handle_origins.h"
+#include "translator/abi/manifest.h"
 #include "translator/glsl/library.h"
-#include "translator/manifest.h"
+#include "translator/ptx/analysis/handle_origins.h"
 
 namespace ptxvk::glsl {
 

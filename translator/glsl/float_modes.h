@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "translator/target.h"
+#include "translator/target/target.h"
 
 namespace ptxvk::glsl {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "translator/abi/manifest.h"
 #include "translator/glsl/library.h"
 #include "translator/glsl/shader.h"
-#include "translator/manifest.h"
 
 namespace ptxvk::glsl {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "translator/target.h"
+#include "translator/target/target.h"
 
 namespace ptxvk::glsl {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "translator/analysis/scalings.h"
 #include "translator/glsl/storage.h"
+#include "translator/ptx/analysis/scalings.h"
 
 namespace ptxvk::glsl {
 namespace {

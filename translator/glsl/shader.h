@@ -5,15 +5,15 @@
 #include <string>
 #include <vector>
 
-#include "translator/analysis/memory_order.h"
 #include "translator/glsl/fixed_bindings.h"
 #include "translator/glsl/float_modes.h"
 #include "translator/glsl/identifiers.h"
 #include "translator/glsl/value.h"
-#include "translator/ir/module.h"
-#include "translator/ir/unique_names.h"
-#include "translator/passes/lay_out_memory.h"
-#include "translator/target.h"
+#include "translator/ptx/analysis/memory_order.h"
+#include "translator/ptx/ir/module.h"
+#include "translator/ptx/ir/unique_names.h"
+#include "translator/ptx/passes/lay_out_memory.h"
+#include "translator/target/target.h"
 
 namespace ptxvk::glsl {
 

@@ -1,6 +1,6 @@
 #include "translator/glsl/storage.h"
 
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::glsl {
 namespace {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "translator/glsl/value.h"
-#include "translator/target.h"
+#include "translator/target/target.h"
 
 namespace ptxvk::ir {
 struct Function;

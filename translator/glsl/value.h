@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "translator/ir/types.h"
+#include "translator/ptx/ir/types.h"
 
 namespace ptxvk::glsl {
 

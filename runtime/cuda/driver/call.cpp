@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/core/error.h"
 #include "runtime/cuda/log.h"
 #include "runtime/cuda/unserved.h"
-#include "runtime/error.h"
 
 namespace ptxvk::cuda {
 namespace {

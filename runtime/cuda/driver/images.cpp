@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/core/physx.h"
 #include "runtime/cuda/driver/device.h"
-#include "runtime/physx.h"
-#include "translator/containers/containers.h"
+#include "translator/ptx/containers/containers.h"
 
 namespace ptxvk::cuda {
 namespace {

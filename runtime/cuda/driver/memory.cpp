@@ -4,9 +4,9 @@
 
 #include <cstring>
 
+#include "runtime/core/error.h"
 #include "runtime/cuda/driver/device.h"
-#include "runtime/error.h"
-#include "translator/passes/windows.h"
+#include "translator/abi/windows.h"
 
 namespace ptxvk::cuda {
 namespace {

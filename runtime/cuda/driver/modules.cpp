@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "runtime/core/error.h"
 #include "runtime/cuda/driver/images.h"
 #include "runtime/cuda/log.h"
-#include "runtime/error.h"
 
 namespace ptxvk::cuda {
 namespace {

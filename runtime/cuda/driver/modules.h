@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "runtime/core/module.h"
 #include "runtime/cuda/driver/call.h"
-#include "runtime/module.h"
-#include "runtime/textures.h"
+#include "runtime/images/textures.h"
 
 namespace ptxvk::cuda {
 

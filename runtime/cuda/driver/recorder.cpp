@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "runtime/core/error.h"
 #include "runtime/cuda/driver/memory.h"
 #include "runtime/cuda/driver/modules.h"
 #include "runtime/cuda/driver/textures.h"
 #include "runtime/cuda/log.h"
-#include "runtime/error.h"
-#include "translator/ir/module.h"
+#include "translator/ptx/ir/module.h"
 
 namespace ptxvk::cuda {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "runtime/capture_settings.h"
-#include "runtime/suite/capture.h"
+#include "runtime/capture/capture.h"
+#include "runtime/capture/capture_settings.h"
 
 namespace ptxvk::cuda {
 

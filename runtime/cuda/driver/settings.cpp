@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "runtime/cache.h"
+#include "runtime/compile/cache.h"
+#include "runtime/core/devices.h"
+#include "runtime/core/environment.h"
+#include "runtime/core/error.h"
 #include "runtime/cuda/driver_api.h"
-#include "runtime/devices.h"
-#include "runtime/environment.h"
-#include "runtime/error.h"
-#include "translator/passes/windows.h"
+#include "translator/abi/windows.h"
 #include "vulkan/instance.h"
 
 namespace ptxvk::cuda {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "runtime/capture_settings.h"
-#include "runtime/options.h"
+#include "runtime/capture/capture_settings.h"
+#include "runtime/core/options.h"
 #include "vulkan/device_info.h"
 
 namespace ptxvk::cuda {

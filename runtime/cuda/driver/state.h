@@ -7,13 +7,13 @@
 #include <memory>
 #include <mutex>
 
-#include "runtime/context.h"
+#include "runtime/core/context.h"
+#include "runtime/core/module.h"
 #include "runtime/cuda/driver/host_functions.h"
 #include "runtime/cuda/driver/host_writes.h"
 #include "runtime/cuda/driver/recorder.h"
 #include "runtime/cuda/driver/settings.h"
 #include "runtime/cuda/driver_api.h"
-#include "runtime/module.h"
 
 namespace ptxvk::cuda {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/cuda/driver/call.h"
-#include "runtime/textures.h"
+#include "runtime/images/textures.h"
 
 namespace ptxvk::cuda {
 

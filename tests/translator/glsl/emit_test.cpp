@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "runtime/files.h"
+#include "runtime/files/files.h"
 #include "tests/support/text.h"
-#include "translator/manifest_json.h"
+#include "translator/abi/manifest_json.h"
 #include "vulkan/compiler.h"
 
 namespace ptxvk::test {

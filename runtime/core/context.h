@@ -1,0 +1,81 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "runtime/compile/cache.h"
+#include "runtime/core/options.h"
+#include "runtime/core/pool.h"
+#include "runtime/core/status.h"
+#include "runtime/images/image_table.h"
+
+namespace ptxvk::runtime {
+
+/// A device with its pool and its one stream of work. It must outlive all that is made from it,
+/// and belongs to one thread at a time.
+class Context {
+ public:
+  explicit Context(const Options& options);
+  /// On that device, whichever the options name.
+  Context(const Options& options, vulkan::DeviceInfo device);
+  ~Context();
+
+  [[nodiscard]] const vulkan::Device& device() const { return device_; }
+  [[nodiscard]] vulkan::Queue& queue() { return queue_; }
+  [[nodiscard]] Pool& pool() { return pool_; }
+  [[nodiscard]] const Cache& cache() const { return cache_; }
+  /// Host memory, which kernels reach once `translation.reachesPinned` is set.
+  Pool& pinned();
+  /// Null before that.
+  [[nodiscard]] const Pool* pinnedIfAny() const { return pinned_ ? &*pinned_ : nullptr; }
+
+  enum class Use : uint8_t { Parameters, Spill };
+  /// At least `size` bytes for one launch. Work runs in order, so all launches share them.
+  Allocation& scratch(Use use, uint64_t size);
+  void dropScratch() {
+    for (std::optional<Allocation>& memory : scratch_) memory.reset();
+  }
+
+  /// Made on first use, so that a device without descriptor indexing runs other kernels.
+  ImageTable& images();
+
+  /// What kernels are translated for. A change affects those not yet launched.
+  Target target;
+  TranslationOptions translation;
+  /// Receives the text of `vprintf`.
+  Printer print;
+
+  [[nodiscard]] uint64_t statusAddress() const { return status_.address(); }
+  /// Whether `synchronize` would have anything to print or throw.
+  [[nodiscard]] bool hasNews() const { return status_.hasNews(); }
+  [[nodiscard]] Fault fault() const { return status_.fault(); }
+
+  /// Waits for all work and prints its messages. Throws `KernelError` if a kernel has faulted
+  /// since the last call.
+  void synchronize();
+  /// The same, but returns the fault's description, which is empty if there was none.
+  std::string finishWork();
+
+  /// Lavapipe compiles a pipeline at its first dispatch, and crashes if the process exits
+  /// meanwhile. So there a new pipeline gets an empty dispatch, in a batch that is known to end.
+  void compileAhead(const std::function<void()>& dispatchNothing);
+  /// Waits for all work, but gives up once kernels have run for that long.
+  bool finishesWithin(std::chrono::nanoseconds limit);
+
+ private:
+  Cache cache_;
+  uint64_t pinnedBytes_;
+  vulkan::Device device_;
+  vulkan::Queue queue_;
+  Pool pool_;
+  std::optional<Pool> pinned_;
+  std::array<std::optional<Allocation>, 2> scratch_;
+  Status status_;
+  std::optional<ImageTable> images_;
+  /// The marks of those batches.
+  std::set<uint64_t> compiles_;
+};
+
+}  // namespace ptxvk::runtime

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+
+#include "runtime/core/kernel.h"
+
+namespace ptxvk::runtime {
+
+/// A program loaded into a context. It is parsed, and its variables take room in the pool, only
+/// when something needs them.
+class Module {
+ public:
+  Module(Context& context, Program program);
+
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] uint32_t addressSize() const { return program_.module().addressSize; }
+
+  /// Translates it on first use. Throws `KernelError`, with the diagnostics, if it is refused.
+  Kernel& kernel(std::string_view name);
+
+  /// The block of all its global and constant variables.
+  Allocation& variables();
+  /// From now on, that block is made where the host can reach it too.
+  void pinVariables() { pinsVariables_ = true; }
+  /// Gives every variable its initial value, and unbinds every reference.
+  void resetVariables() { variables_.reset(); }
+  /// The global or constant variable, or the texture or surface reference, of that name, or null.
+  [[nodiscard]] const ir::Variable* findVariable(std::string_view name) const;
+  /// The same, but throws `KernelError` if there is none.
+  [[nodiscard]] const ir::Variable& variable(std::string_view name) const;
+  /// Waits.
+  Bytes readVariable(std::string_view name);
+  /// Writes the start of a variable. The value of a reference is a 64-bit handle.
+  void writeVariable(std::string_view name, std::span<const uint8_t> bytes);
+
+ private:
+  Context& context_;
+  Program program_;
+  bool pinsVariables_ = false;
+  std::optional<Allocation> variables_;
+  std::map<std::string, Kernel, std::less<>> kernels_;
+};
+
+}  // namespace ptxvk::runtime

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "translator/target/target.h"
+
+namespace ptxvk::runtime {
+
+/// The name under which a suite runs on NVIDIA's own driver.
+inline constexpr std::string_view kCudaDevice = "cuda";
+
+struct Options {
+  /// An index or part of a name; empty for the best device.
+  std::string device;
+  /// The device gives up what this profile lacks.
+  std::optional<Target> profile;
+  TranslationOptions translation;
+  uint64_t poolBytes = uint64_t{512} << 20;
+  /// Host memory that kernels can reach, which is taken when first needed.
+  uint64_t pinnedBytes = uint64_t{256} << 20;
+  bool usesCache = true;
+  /// Where the text of `vprintf` goes.
+  std::FILE* output = stdout;
+  /// Told of each step of a suite's case before it starts, as in "running 'k'". May be empty.
+  std::function<void(const std::string&)> announce{};
+};
+
+}  // namespace ptxvk::runtime

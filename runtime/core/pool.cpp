@@ -1,0 +1,119 @@
+#include "runtime/core/pool.h"
+
+#include <fmt/format.h>
+#include <vk_mem_alloc.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/core/address_space.h"
+#include "runtime/core/error.h"
+#include "translator/abi/windows.h"
+#include "translator/ptx/ir/types.h"
+
+namespace ptxvk::runtime {
+namespace {
+
+/// As large as any alignment that PTX may ask for. `shaders/memory.glsl` has it too.
+constexpr uint64_t kPageBytes = 65536;
+constexpr uint64_t kSmallestPool = 1 << 20;
+/// A driver can usually make this much room, whatever its budget says.
+constexpr uint64_t kLeastBudget = 256 << 20;
+
+/// The most that a pool tries for. It leaves a quarter of the device's memory for images and the
+/// driver, and most of a limited address space for the driver's compiler and the program.
+uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size, vulkan::Memory memory) {
+  if (size < kSmallestPool || size > passes::kLargestPool) {
+    throw InputError(fmt::format("the pool size must be from {} to {} MiB, not {} bytes",
+                                 kSmallestPool >> 20, passes::kLargestPool >> 20, size));
+  }
+  if (memory == vulkan::Memory::Device)
+    size = std::min(size, std::max(kLeastBudget, device.availableBytes() / 4 * 3));
+  return std::min({size, device.largestAllocation, device.memoryBytes / 4 * 3,
+                   std::max(kSmallestPool, unusedAddressSpace() / 4)});
+}
+
+}  // namespace
+
+Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
+    : queue_(queue), size_(fittingSize(queue.device().info(), size, memory)) {
+  while (buffer_ == nullptr) {
+    size_ -= size_ % kPageBytes;
+    try {
+      buffer_ = std::make_unique<vulkan::Buffer>(queue.device(), size_, memory);
+    } catch (const vulkan::OutOfMemory&) {
+      size_ -= size_ / 4;
+      if (size_ < kSmallestPool) throw;
+    }
+  }
+  isCutDown_ = size_ + kPageBytes <= size;
+  queue.fill({*buffer_}, kPageBytes);
+  queue.fill({*buffer_, limit()}, kPageBytes);
+  const VmaVirtualBlockCreateInfo info{.size = size_ - 2 * kPageBytes};
+  vulkan::check(vmaCreateVirtualBlock(&info, &free_), "manage the pool");
+}
+
+// Both pointers to a byte have the same low bits, so what is aligned for the host is for kernels.
+Pool::Pool(vulkan::Queue& queue, uint64_t size, const Pool& below)
+    : Pool(queue, size, vulkan::Memory::Shared) {
+  narrowStart_ = below.size() + start(64) % kPageBytes;
+}
+
+Pool::~Pool() { vmaDestroyVirtualBlock(free_); }
+
+uint64_t Pool::start(uint32_t addressSize) const {
+  if (addressSize != 64) return narrowStart_;
+  const uint8_t* mapped = buffer_->mapped().data();
+  return mapped == nullptr ? address() : reinterpret_cast<uintptr_t>(mapped);
+}
+
+Bytes Pool::read(uint64_t offset, uint64_t size) {
+  Bytes bytes(size);
+  queue_.read({*buffer_, offset}, bytes);
+  return bytes;
+}
+
+uint64_t Pool::unusedBytes() const {
+  VmaStatistics statistics{};
+  vmaGetVirtualBlockStatistics(free_, &statistics);
+  return statistics.blockBytes - statistics.allocationBytes;
+}
+
+uint32_t Pool::limit() const { return static_cast<uint32_t>(size_ - kPageBytes); }
+
+Allocation::Allocation(Pool& pool, uint64_t size, uint32_t alignment) : pool_(pool), size_(size) {
+  const VmaVirtualAllocationCreateInfo info{.size = ir::alignUp(std::max<uint64_t>(size, 1), 16),
+                                            .alignment = std::max(alignment, 256U)};
+  VmaVirtualAllocation handle{};
+  if (size > pool.size_ || vmaVirtualAllocate(pool.free_, &info, &handle, &offset_) != VK_SUCCESS) {
+    throw PoolError(
+        fmt::format("the pool of {} MiB has no room for {} more bytes; {}", pool.size_ >> 20, size,
+                    pool.isCutDown_ ? "there is room for no larger one" : "raise --pool-size"));
+  }
+  handle_ = std::bit_cast<uint64_t>(handle);
+  offset_ += kPageBytes;
+}
+
+Allocation::~Allocation() {
+  vmaVirtualFree(pool_.free_, std::bit_cast<VmaVirtualAllocation>(handle_));
+}
+
+uint64_t Allocation::pointer(uint32_t addressSize) const {
+  return pool_.start(addressSize) + offset_;
+}
+
+void Allocation::write(uint64_t offset, std::span<const uint8_t> bytes) {
+  if (offset > size_ || bytes.size() > size_ - offset) {
+    throw KernelError(
+        fmt::format("cannot write {} bytes at offset {} of {}", bytes.size(), offset, size_));
+  }
+  pool_.queue_.write(region() + offset, bytes);
+}
+
+void Allocation::clear() { pool_.queue_.fill(region(), ir::alignUp(size_, 4)); }
+
+vulkan::Region Allocation::region() const { return {pool_.buffer(), offset_}; }
+
+Bytes Allocation::read() const { return pool_.read(offset_, size_); }
+
+}  // namespace ptxvk::runtime

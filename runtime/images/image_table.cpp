@@ -1,0 +1,46 @@
+#include "runtime/images/image_table.h"
+
+#include <fmt/format.h>
+#include <algorithm>
+
+#include "runtime/core/error.h"
+#include "translator/abi/manifest.h"
+
+namespace ptxvk::runtime {
+
+// The records, and then the lock for partial stores to a surface.
+static_assert(kImageTableBytes == kImageHandles * sizeof(ImageTable::Record) + sizeof(uint32_t));
+
+vulkan::DescriptorArrays ImageTable::makeDescriptors(const vulkan::Device& device) {
+  return {device,
+          {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+           VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+          kImageHandles};
+}
+
+ImageTable::ImageTable(vulkan::Queue& queue)
+    : queue_(queue),
+      descriptors_(makeDescriptors(queue.device())),
+      records_(queue.device(), kImageTableBytes, vulkan::Memory::Device),
+      freeHandles_(std::make_shared<std::vector<uint32_t>>()) {
+  queue.fill({records_}, kImageTableBytes);
+  for (uint32_t handle = kImageHandles - 1; handle > 0; --handle) freeHandles_->push_back(handle);
+}
+
+ImageTable::Entry::Entry(ImageTable& owner, uint32_t wanted) : freeHandles(owner.freeHandles_) {
+  // Finished work gives its handles back.
+  if (freeHandles->empty()) owner.queue_.finish();
+  if (freeHandles->empty())
+    throw KernelError(
+        fmt::format("at most {} images and textures can exist at once", kImageHandles - 1));
+  const auto taken = wanted == 0 ? freeHandles->end() - 1 : std::ranges::find(*freeHandles, wanted);
+  if (taken == freeHandles->end()) throw KernelError(fmt::format("the handle {} is taken", wanted));
+  handle = *taken;
+  freeHandles->erase(taken);
+}
+
+void ImageTable::write(const Entry& entry, const Record& record) {
+  queue_.write({records_, entry.handle * sizeof(Record)}, bytesOf(std::span(&record, 1)));
+}
+
+}  // namespace ptxvk::runtime

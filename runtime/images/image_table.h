@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/files/files.h"
+#include "runtime/images/texture_description.h"
+#include "vulkan/descriptor_arrays.h"
+#include "vulkan/image.h"
+
+namespace ptxvk::runtime {
+
+/// The records that handles index, and the descriptors behind them. See `shaders/images.glsl`.
+class ImageTable {
+ public:
+  /// As the shader lays it out.
+  struct Record {
+    uint64_t address = 0;
+    uint32_t pitch = 0;
+    uint32_t slot = 0;
+    Extent extent{};
+    std::array<uint32_t, 3> addressModes{};
+    uint32_t encoding = 0;
+    uint32_t channels = 0;
+    uint32_t channelBytes = 0;
+    uint32_t isNormalized = 0;
+    uint32_t isFiltered = 0;
+  };
+
+  /// One handle, and what must live as long as work may use it.
+  struct Entry {
+    /// Any free handle, if `wanted` is 0.
+    Entry(ImageTable& owner, uint32_t wanted);
+    Entry(const Entry&) = delete;
+    Entry& operator=(const Entry&) = delete;
+    ~Entry() { freeHandles->push_back(handle); }
+
+    std::shared_ptr<std::vector<uint32_t>> freeHandles;
+    uint32_t handle = 0;
+    /// The entry of the image that a texture views.
+    std::shared_ptr<const Entry> viewed;
+    std::unique_ptr<vulkan::Image> image;
+    vulkan::OwnedImageView view;
+    vulkan::OwnedSampler sampler;
+  };
+
+  explicit ImageTable(vulkan::Queue& queue);
+  /// The arrays of `ImageBinding`.
+  static vulkan::DescriptorArrays makeDescriptors(const vulkan::Device& device);
+
+  [[nodiscard]] vulkan::Queue& queue() { return queue_; }
+  [[nodiscard]] vulkan::DescriptorArrays& descriptors() { return descriptors_; }
+  [[nodiscard]] uint64_t address() const { return records_.address(); }
+  void write(const Entry& entry, const Record& record);
+
+ private:
+  vulkan::Queue& queue_;
+  vulkan::DescriptorArrays descriptors_;
+  vulkan::Buffer records_;
+  /// Shared with the entries, which the queue may hold for longer than the table lives.
+  std::shared_ptr<std::vector<uint32_t>> freeHandles_;
+};
+
+}  // namespace ptxvk::runtime

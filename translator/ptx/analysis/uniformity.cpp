@@ -1,0 +1,125 @@
+#include "translator/ptx/analysis/uniformity.h"
+
+#include <algorithm>
+
+#include "translator/ptx/analysis/graph.h"
+#include "translator/ptx/ir/module.h"
+
+namespace ptxvk::analysis {
+namespace {
+
+using ir::Opcode;
+using ir::Space;
+
+/// The variance of a result whose sources are all uniform.
+Variance ownVariance(const ir::Instruction& instruction) {
+  if (instruction.is(Opcode::Ld)) {
+    const Space space = instruction.space();
+    const bool isReadOnly =
+        space == Space::Param || space == Space::Const || instruction.has(ir::Modifier::Nc);
+    if (isReadOnly) return Variance::Uniform;
+    return space == Space::Local ? Variance::Varying : Variance::AmongLive;
+  }
+  if (instruction.has(ir::Effect::WritesMemory) || instruction.has(ir::Effect::WarpCollective)) {
+    return Variance::Varying;
+  }
+  return instruction.has(ir::Effect::ReadsMemory) ? Variance::AmongLive : Variance::Uniform;
+}
+
+class Solver {
+ public:
+  explicit Solver(const ir::Function& kernel)
+      : kernel_(kernel),
+        graph_(controlFlowOf(kernel)),
+        postDominator_(immediatePostDominators(graph_)),
+        result_{std::vector<Variance>(kernel.registers.size()),
+                std::vector<Variance>(graph_.size())},
+        branches_(graph_.size()) {}
+
+  Uniformity run() {
+    findObservableBlocks();
+    const std::vector<Node> order = reversePostorder(graph_, 0);
+    while (changed_) {
+      changed_ = false;
+      for (const Node block : order) {
+        for (const ir::Instruction& instruction : kernel_.blocks[block].instructions) {
+          visit(instruction, block);
+        }
+        visitBranch(block);
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  void findObservableBlocks() {
+    std::vector<Node> acting;
+    for (Node block = 0; block < graph_.size(); ++block) {
+      const bool acts = std::ranges::any_of(kernel_.blocks[block].instructions, [](const auto& i) {
+        return i.isCollective() || i.has(ir::Effect::WritesMemory);
+      });
+      if (acts) acting.push_back(block);
+    }
+    isObservable_ = reachableFrom(reversed(graph_), std::move(acting));
+  }
+
+  bool raise(Variance& variance, Variance to) {
+    if (to <= variance) return false;
+    variance = to;
+    return changed_ = true;
+  }
+
+  [[nodiscard]] Variance varianceOf(const ir::Operand& operand) const {
+    if (operand.isRegister()) return result_.registers[operand.id];
+    const bool varies = operand.is(ir::Operand::Kind::Special) &&
+                        ir::infoOf(static_cast<ir::Special>(operand.id)).variesByThread;
+    return varies ? Variance::Varying : Variance::Uniform;
+  }
+
+  void visit(const ir::Instruction& instruction, Node block) {
+    if (!instruction.hasResult()) return;
+    Variance variance = std::max(ownVariance(instruction), result_.blocks[block]);
+    if (!instruction.is(Opcode::BarRed)) {
+      ir::forEachSource(instruction, [&](const ir::Operand& source) {
+        variance = std::max(variance, varianceOf(source));
+      });
+    }
+    ir::forEachDefinition(instruction, [&](const ir::Operand& definition) {
+      raise(result_.registers[definition.id], variance);
+    });
+  }
+
+  void visitBranch(Node block) {
+    const std::vector<Node>& successors = graph_[block];
+    if (successors.empty()) return;
+    Variance condition = successors.size() > 1
+                             ? varianceOf(kernel_.blocks[block].terminator.selector)
+                             : Variance::Uniform;
+    // Threads that take the other way do nothing more, so those that remain still agree.
+    if (std::ranges::count_if(successors, [&](Node next) { return bool{isObservable_[next]}; }) <
+        2) {
+      condition = std::min(condition, Variance::AmongLive);
+    }
+    if (!raise(branches_[block], std::max(condition, result_.blocks[block]))) return;
+    for (const Node next : successors) {
+      for (Node at = next; at != postDominator_[block] && at != kNoNode; at = postDominator_[at]) {
+        raise(result_.blocks[at], branches_[block]);
+      }
+    }
+  }
+
+  const ir::Function& kernel_;
+  const Graph graph_;
+  const std::vector<Node> postDominator_;
+  Uniformity result_;
+  std::vector<Variance> branches_;
+  /// Whether a thread in the block can still store or synchronize.
+  std::vector<bool> isObservable_;
+  bool changed_ = true;
+};
+
+}  // namespace
+
+Uniformity analyzeUniformity(const ir::Function& kernel) { return Solver(kernel).run(); }
+
+}  // namespace ptxvk::analysis

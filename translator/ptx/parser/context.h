@@ -1,0 +1,45 @@
+#pragma once
+
+#include "translator/limits.h"
+#include "translator/ptx/ir/module.h"
+#include "translator/ptx/parser/lexer.h"
+#include "translator/ptx/parser/scopes.h"
+
+namespace ptxvk::parser {
+
+/// What the parts of the parser share.
+struct Context {
+  explicit Context(std::string_view text) : lexer(text) {}
+
+  /// Records an error against the function being parsed, or else the module.
+  void report(const Diagnostic& diagnostic) {
+    (inFunction ? function.errors : module.errors).push_back(diagnostic);
+    ++errorCount;
+  }
+
+  /// Once this holds, the rest of the text is not read.
+  [[nodiscard]] bool mustStop() const {
+    return errorCount >= limits::kErrors || statementCount > limits::kStatements;
+  }
+  [[nodiscard]] Diagnostic whyStopped() const {
+    const std::string cause = errorCount >= limits::kErrors
+                                  ? "too many errors"
+                                  : "the module has more than the limit of " +
+                                        std::to_string(limits::kStatements) + " statements";
+    return {lexer.peek().location, cause + "; the rest was not read"};
+  }
+
+  Lexer lexer;
+  Scopes scopes;
+  /// By their text.
+  std::unordered_map<std::string_view, ir::Mnemonic> mnemonics;
+  ir::Module module;
+  /// Joins the module once it is complete.
+  ir::Function function;
+  bool inFunction = false;
+  uint32_t errorCount = 0;
+  uint64_t statementCount = 0;
+  uint64_t initializedBytes = 0;
+};
+
+}  // namespace ptxvk::parser

@@ -1,0 +1,175 @@
+#include "translator/ptx/passes/gather_barriers.h"
+
+#include "translator/ptx/analysis/uniformity.h"
+#include "translator/ptx/passes/count_arrivals.h"
+
+namespace ptxvk::passes {
+namespace {
+
+using ir::BlockId;
+using ir::Modifier;
+using ir::Operand;
+using ir::Terminator;
+using ir::Type;
+
+/// In place of the index of a resume point.
+constexpr uint32_t kFinished = UINT32_MAX;
+
+bool isBarrier(const ir::Instruction& instruction) {
+  return instruction.has(ir::Effect::BlockCollective);
+}
+
+bool hasDivergentBarrier(const ir::Function& kernel) {
+  std::optional<analysis::Uniformity> uniformity;
+  for (BlockId block = 0; block < kernel.blocks.size(); ++block) {
+    for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
+      if (!isBarrier(instruction)) continue;
+      if (!uniformity) uniformity = analysis::analyzeUniformity(kernel);
+      if (uniformity->blocks[block] == analysis::Variance::Varying) return true;
+    }
+  }
+  return false;
+}
+
+bool hasCountedBarrier(const ir::Function& kernel) {
+  bool found = false;
+  ir::forEachInstruction(kernel, [&](const ir::Instruction& i) {
+    found |= isBarrier(i) && i.threadCount() != nullptr;
+  });
+  return found;
+}
+
+class Gatherer {
+ public:
+  Gatherer(ir::Module& module, bool counts)
+      : module_(module), kernel_(module.functions[0]), counts_(counts) {}
+
+  void run() {
+    const std::vector<BlockId> sites = ir::isolateInstructions(kernel_, isBarrier);
+    const BlockId start = ir::splitBlock(kernel_, 0, 0);
+    const size_t ownBlocks = kernel_.blocks.size();
+    meeting_ = kernel_.addBlock({.label = "barrier"});
+    const BlockId dispatch = kernel_.addBlock({.label = "resume"});
+    const BlockId end = kernel_.addBlock();
+    declareRegisters();
+
+    builderAt(0).copy(resume_, Operand::immediate(addResumePoint(start)));
+    kernel_.blocks[0].terminator = Terminator::jump(dispatch);
+    // A thread that ends leaves from the dispatch too, so that its last stores precede the barrier.
+    for (BlockId block = 0; block < ownBlocks; ++block) {
+      if (kernel_.blocks[block].terminator.targets.empty()) suspend(block, kFinished, nullptr);
+    }
+    bool reduces = false;
+    for (const BlockId site : sites) reduces |= replaceBarrier(site);
+
+    kernel_.blocks[meeting_].terminator = Terminator::jump(dispatch);
+    if (counts_) {
+      releaseByCount();
+    } else if (reduces) {
+      builderAt(meeting_).emit({"bar", {Modifier::Red, Modifier::Popc}, {Type::U32}},
+                               {arrival_.votes, Operand::immediate(0), arrival_.vote});
+    } else {
+      builderAt(meeting_).emit({"bar", {Modifier::Sync}}, {Operand::immediate(0)});
+    }
+    // With its one way out at its head, the meeting is never taken for a nest of loops.
+    const Operand hasFinished = builderAt(dispatch).compute(
+        "is_done", {"setp", {Modifier::Eq}, {Type::U32}}, {resume_, Operand::immediate(kFinished)});
+    const BlockId table =
+        kernel_.addBlock({.terminator = {Terminator::Kind::Table, resume_, resumePoints_}});
+    kernel_.blocks[dispatch].terminator = Terminator::branch(hasFinished, end, table);
+    ir::removeUnreachableBlocks(kernel_);
+  }
+
+ private:
+  ir::Builder builderAt(BlockId block) {
+    return {module_, kernel_, kernel_.blocks[block].instructions, kernel_.location};
+  }
+
+  void declareRegisters() {
+    ir::Builder builder = builderAt(0);
+    resume_ = builder.temporary("resume_at", Type::U32);
+    stoppedAt_ = counts_ ? builder.temporary("stopped_at", Type::U32) : resume_;
+    arrival_ = {
+        builder.temporary("barrier_id", Type::U32), builder.temporary("thread_count", Type::U32),
+        builder.temporary("waits", Type::Pred),     builder.temporary("has_finished", Type::Pred),
+        builder.temporary("is_new", Type::Pred),    builder.temporary("vote", Type::Pred),
+        builder.temporary("votes", Type::U32)};
+  }
+
+  uint32_t addResumePoint(BlockId block) {
+    resumePoints_.push_back(block);
+    return static_cast<uint32_t>(resumePoints_.size() - 1);
+  }
+
+  /// Sends a thread to the meeting, from a barrier or else from its end.
+  void suspend(BlockId block, uint32_t resumePoint, const ir::Instruction* barrier) {
+    ir::Builder builder = builderAt(block);
+    const auto flag = [](bool value) { return Operand::immediate(value ? 1 : 0); };
+    Operand vote = flag(false);
+    if (barrier != nullptr && barrier->is(ir::Opcode::BarRed)) {
+      // All are true when none is false.
+      vote = barrier->operands.back();
+      vote.negated = vote.negated != barrier->has(Modifier::And);
+    }
+    builder.copy(arrival_.vote, vote);
+    builder.copy(stoppedAt_, Operand::immediate(resumePoint));
+    kernel_.blocks[block].terminator = Terminator::jump(meeting_);
+    if (!counts_) return;
+    builder.copy(arrival_.isNew, flag(true));
+    builder.copy(arrival_.hasFinished, flag(barrier == nullptr));
+    builder.copy(arrival_.waits, flag(barrier != nullptr && !barrier->is(ir::Opcode::BarArrive)));
+    if (barrier == nullptr) return;
+    builder.copy(arrival_.id, barrier->operands[barrier->hasResult() ? 1 : 0]);
+    builder.copy(arrival_.count, barrier->threadCount() != nullptr ? *barrier->threadCount()
+                                                                   : Operand::immediate(0));
+  }
+
+  /// Returns whether it was a reduction.
+  bool replaceBarrier(BlockId site) {
+    const ir::Instruction barrier = std::move(kernel_.blocks[site].instructions[0]);
+    kernel_.blocks[site].instructions.clear();
+    const BlockId after = ir::splitBlock(kernel_, site, 0);
+    suspend(site, addResumePoint(after), &barrier);
+    if (barrier.has(Modifier::Popc)) {
+      builderAt(after).emit({"mov", {}, {Type::U32}}, {barrier.operands[0], arrival_.votes});
+    } else if (barrier.hasResult()) {
+      builderAt(after).emit(
+          {"setp", {barrier.has(Modifier::And) ? Modifier::Eq : Modifier::Ne}, {Type::U32}},
+          {barrier.operands[0], arrival_.votes, Operand::immediate(0)});
+    }
+    return barrier.hasResult();
+  }
+
+  /// A thread that is held back resumes at the next meeting.
+  void releaseByCount() {
+    ir::Builder start = builderAt(0);
+    const ir::VariableId counts = prepareArrivalCounts(module_, start);
+    ir::Builder builder = builderAt(meeting_);
+    const auto [mayGoOn, isDeadlocked] = countArrivals(counts, arrival_, builder);
+    builder.emit({"selp", {}, {Type::U32}},
+                 {resume_, stoppedAt_, Operand::immediate(addResumePoint(meeting_)), mayGoOn});
+    builder.fault(Fault::Deadlock).guard = isDeadlocked;
+    builder.copy(resume_, Operand::immediate(kFinished)).guard = isDeadlocked;
+  }
+
+  ir::Module& module_;
+  ir::Function& kernel_;
+  const bool counts_;
+  BlockId meeting_ = 0;
+  std::vector<BlockId> resumePoints_;
+  Operand resume_;
+  Operand stoppedAt_;
+  Arrival arrival_;
+};
+
+}  // namespace
+
+void gatherDivergentBarriers(ir::Module& module) {
+  ir::Function& kernel = module.functions[0];
+  ir::isolateInstructions(kernel,
+                          [](const ir::Instruction& i) { return i.isCollective() && i.guard; });
+  const bool counts = hasCountedBarrier(kernel);
+  if (counts || hasDivergentBarrier(kernel)) Gatherer(module, counts).run();
+}
+
+}  // namespace ptxvk::passes
