@@ -1,7 +1,8 @@
 set(support_files
   float.fxx.glsl float.f64.glsl float32.glsl halves.glsl images.glsl integer.glsl memory.glsl
-  soft_float.glsl status.glsl surfaces.glsl textures.glsl threads.glsl
-    without_doubles.glsl without_formatless.glsl)
+  refined.fxx.glsl soft_float.glsl status.glsl surfaces.glsl textures.glsl threads.glsl
+  through_doubles.glsl
+  without_doubles.glsl without_formatless.glsl)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${support_files} probe.comp)
 foreach(name IN LISTS support_files)

@@ -40,6 +40,16 @@ SignedWord ptxOrderFxx(RealT x) {
   return bits >= ptxSignFxx ? -magnitude : magnitude;
 }
 
+bool ptxAreNumbersFxx(RealT a, RealT b) { return max(ptxMagnitudeFxx(a), ptxMagnitudeFxx(b)) <= ptxInfinityFxx; }
+
+bool ptxIsEqualFxx(RealT a, RealT b) { return all(bvec2(ptxAreNumbersFxx(a, b), ptxOrderFxx(a) == ptxOrderFxx(b))); }
+
+bool ptxIsNotEqualFxx(RealT a, RealT b) { return all(bvec2(ptxAreNumbersFxx(a, b), ptxOrderFxx(a) != ptxOrderFxx(b))); }
+
+bool ptxIsLessFxx(RealT a, RealT b) { return all(bvec2(ptxAreNumbersFxx(a, b), ptxOrderFxx(a) < ptxOrderFxx(b))); }
+
+bool ptxIsLessOrEqualFxx(RealT a, RealT b) { return all(bvec2(ptxAreNumbersFxx(a, b), ptxOrderFxx(a) <= ptxOrderFxx(b))); }
+
 // Negative numbers and NaN both lie above infinity, as bits. 1 is infinity less its top bit.
 RealT ptxSaturateFxx(RealT x) {
   WordT bits = RealBitsToWord(x);

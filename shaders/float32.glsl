@@ -1,35 +1,6 @@
-// What only single precision has: corrected division and roots, and the approximate functions.
-
-// From 2^-60 up to 2^60, where no residual below can overflow or underflow.
-bool ptxIsMidRange(float x) { return ptxMagnitudeF32(x) - (67u << 23) < 120u << 23; }
+// What only single precision has: subnormals on devices that flush them, and the approximate functions.
 
 float ptxStep(float x, int units) { return intBitsToFloat(floatBitsToInt(x) + units); }
-
-// A Newton step brings the device's estimate within one unit. Exact residuals then choose between
-// it and its neighbour.
-float ptxRefinedDivF32(float a, float b) {
-  precise float inverse = 1.0 / b;
-  precise float quotient = a * inverse;
-  if (ptxMagnitudeF32(a) == 0u && ptxIsMidRange(b)) return quotient;
-  if (!ptxIsMidRange(a) || !ptxIsMidRange(b)) return ptxSoftDivF32(a, b, ptxNearest);
-  quotient = fma(fma(-b, quotient, a), inverse, quotient);
-  precise float residual = fma(-b, quotient, a);
-  float neighbour = ptxStep(quotient, (residual < 0.0) == (a < 0.0) ? 1 : -1);
-  precise float other = fma(-b, neighbour, a);
-  return abs(other) < abs(residual) ? neighbour : quotient;
-}
-
-// The right root r is the one with r * below < a <= r * above, for its two neighbours.
-float ptxRefinedSqrtF32(float a) {
-  if (ptxMagnitudeF32(a) == 0u) return a;
-  if (a < 0.0 || !ptxIsMidRange(a)) return ptxSoftSqrtF32(a, ptxNearest);
-  precise float inverse = inversesqrt(a);
-  precise float root = a * inverse;
-  root = fma(fma(-root, root, a), 0.5 * inverse, root);
-  float below = ptxStep(root, -1), above = ptxStep(root, 1);
-  precise float low = fma(-root, below, a), high = fma(-root, above, a);
-  return low <= 0.0 ? below : high > 0.0 ? above : root;
-}
 
 // For rounding to a whole number, any tiny normal will do in place of a subnormal.
 float ptxLiftSubnormal(float x) {

@@ -32,3 +32,11 @@ PtxImage ptxImage(uint handle) { return PtxImageRecords(ptxImageTable).records[h
 bool ptxIsInside(PtxImage image, int dimensions, ivec3 at) {
   return (dimensions == 3) == (image.dimensions == 3) && all(lessThan(uvec3(at), uvec3(image.extent)));
 }
+
+// Width, height and depth, the three address modes, and whether it is normalized and filtered.
+uint ptxQueryImage(uint handle, int property) {
+  PtxImage image = ptxImage(handle);
+  if (property < 3) return uint(image.extent[property]);
+  if (property < 6) return image.addressModes[property - 3];
+  return property == 6 ? image.isNormalized : uint(image.isFiltered != 0u);
+}

@@ -1,4 +1,4 @@
-// Addressing. The emitter declares the push constants and sizes that these use.
+// Addressing. The printer declares the push constants and sizes that these use.
 
 // A stray pointer lands on the reserved page at the end of the pool.
 uint64_t ptxInPool(uint offset) { return ptxPool + uint64_t(min(offset, ptxPoolLimit)); }

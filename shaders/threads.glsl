@@ -1,91 +1,40 @@
 // Thread numbering, warps and barriers. Where subgroups are narrower than a warp, an invocation
-// carries several threads, and `copy` says which.
+// carries several threads, and `fold` says which.
 
 const uvec3 ptxBlock = uvec3(ptxBlockX, ptxBlockY, ptxBlockZ);
 
 // Vulkan does not tie lanes to gl_LocalInvocationIndex, so threads are numbered by subgroup.
-uint ptxThreadIndex(uint copy) {
+uint ptxThreadIndex(uint fold) {
   uint first = gl_SubgroupID * max(ptxSubgroupSize, ptxWarpSize);
-  return first + copy * ptxSubgroupSize + gl_SubgroupInvocationID;
+  return first + fold * ptxSubgroupSize + gl_SubgroupInvocationID;
 }
 
-uvec3 ptxThreadId(uint copy) {
-  uint index = ptxThreadIndex(copy);
+uvec3 ptxThreadId(uint fold) {
+  uint index = ptxThreadIndex(fold);
   return uvec3(index % ptxBlockX, index / ptxBlockX % ptxBlockY, index / (ptxBlockX * ptxBlockY));
 }
 
 // The first test folds away when the pipeline is specialized.
-bool ptxIsLive(uint copy) {
+bool ptxIsLive(uint fold) {
   uint threads = ptxBlockX * ptxBlockY * ptxBlockZ;
-  return threads % max(ptxSubgroupSize, ptxWarpSize) == 0u || ptxThreadIndex(copy) < threads;
+  return threads % max(ptxSubgroupSize, ptxWarpSize) == 0u || ptxThreadIndex(fold) < threads;
 }
+
+uint ptxBallot(bool vote) { return subgroupBallot(vote).x; }
 
 // This warp's bits of a ballot over a subgroup that holds several.
-uint ptxOwnWarp(uvec4 ballot) {
+uint ptxBallotOfWarp(bool vote) {
   uint first = gl_SubgroupInvocationID & ~(ptxWarpSize - 1u);
-  return bitfieldExtract(ballot[first >> 5], int(first & 31u), int(ptxWarpSize));
+  return bitfieldExtract(subgroupBallot(vote)[first >> 5], int(first & 31u), int(ptxWarpSize));
 }
 
-// Where a shuffle reads. A lane out of range reads itself.
-struct PtxLane {
-  uint invocation;
-  uint copy;
-  bool isInRange;
-};
+// What a shuffle has read from a lane, or 0 if that is not among those that take part.
+uint ptxIfAmong(uint value, uint lane, uint lanes) { return mix(0u, value, (lanes >> lane & 1u) != 0u); }
 
-uint ptxOwnLane(uint copy) {
-  return (copy * ptxSubgroupSize + gl_SubgroupInvocationID) & (ptxWarpSize - 1u);
-}
+float ptxFloatIfAmong(float value, uint lane, uint lanes) { return mix(0.0, value, (lanes >> lane & 1u) != 0u); }
 
-PtxLane ptxLocate(uint own, uint wanted, bool isInRange) {
-  uint lane = isInRange ? wanted : own;
-  uint firstOfWarp = ptxSubgroupSize > ptxWarpSize ? gl_SubgroupInvocationID & ~(ptxWarpSize - 1u) : 0u;
-  return PtxLane(firstOfWarp + lane % ptxSubgroupSize, lane / ptxSubgroupSize, isInRange);
-}
-
-// Kernels read its members through these: glslang never finishes tracing `precise` through a
-// member that is read in a loop which also assigns the structure.
-uint ptxShuffle(uint value, PtxLane source) { return subgroupShuffle(value, source.invocation); }
-
-float ptxShuffleFloat(float value, PtxLane source) { return subgroupShuffle(value, source.invocation); }
-
-bool ptxIsFromCopy(PtxLane source, uint copy) { return source.copy == copy; }
-
-bool ptxIsAmong(PtxLane source, uint lanes) {
-  return (lanes >> (source.copy * ptxSubgroupSize + source.invocation) % ptxWarpSize & 1u) != 0u;
-}
-
-bool ptxIsInRange(PtxLane source) { return source.isInRange; }
-
-// `control` has a mask that cuts the warp into segments in bits 8 to 12, and a clamp below that.
-uint ptxSegmentBound(uint own, uint control) {
-  uint segment = control >> 8;
-  return ((own & segment) | (control & ~segment)) & (ptxWarpSize - 1u);
-}
-
-PtxLane ptxLaneUp(uint copy, uint amount, uint control) {
-  uint own = ptxOwnLane(copy);
-  uint wanted = own - (amount & (ptxWarpSize - 1u));
-  return ptxLocate(own, wanted, int(wanted) >= int(ptxSegmentBound(own, control)));
-}
-
-PtxLane ptxLaneDown(uint copy, uint amount, uint control) {
-  uint own = ptxOwnLane(copy);
-  uint wanted = own + (amount & (ptxWarpSize - 1u));
-  return ptxLocate(own, wanted, wanted <= ptxSegmentBound(own, control));
-}
-
-PtxLane ptxLaneButterfly(uint copy, uint amount, uint control) {
-  uint own = ptxOwnLane(copy);
-  uint wanted = own ^ (amount & (ptxWarpSize - 1u));
-  return ptxLocate(own, wanted, wanted <= ptxSegmentBound(own, control));
-}
-
-PtxLane ptxLaneIndexed(uint copy, uint lane, uint control) {
-  uint own = ptxOwnLane(copy);
-  uint segment = control >> 8;
-  uint wanted = ((own & segment) | (lane & ~segment)) & (ptxWarpSize - 1u);
-  return ptxLocate(own, wanted, wanted <= ptxSegmentBound(own, control));
+void ptxSyncWarpShared() {
+  controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);
 }
 
 // Unlike barrier(), this orders global memory and surfaces too.
@@ -119,14 +68,12 @@ uint ptxSyncAndSum(uint term) {
   return sum;
 }
 
-bool ptxAnyInBlock(bool condition) { return ptxSyncAndSum(uint(condition)) != 0u; }
-
 // To a compiler this is an effect, and so it keeps a loop that has no other.
 void ptxKeepPolling() { subgroupMemoryBarrierBuffer(); }
 
-uint64_t ptxDeviceClock(uint64_t scale) { return packUint2x32(clockRealtime2x32EXT()) * scale; }
+uint64_t ptxDeviceClock() { return packUint2x32(clockRealtime2x32EXT()); }
 
-uint64_t ptxClock() { return packUint2x32(clock2x32ARB()); }
+uint64_t ptxSubgroupClock() { return packUint2x32(clock2x32ARB()); }
 
 // With no clock, time passes as it is read, so that a loop that waits for it ends.
 uint64_t ptxTicks = 0ul;

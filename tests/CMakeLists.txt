@@ -22,6 +22,7 @@ add_executable(ptxvk-tests
   support/device.cpp
   support/fat_binary.cpp
   support/pe_image.cpp
+  support/shader_text.cpp
   support/text.cpp
   tools/bench_test.cpp
   tools/command_test.cpp
@@ -34,12 +35,31 @@ add_executable(ptxvk-tests
   tools/targets_test.cpp
   tools/trace_test.cpp
   tools/verdicts_test.cpp
-  translator/ptx/containers/containers_test.cpp
-  translator/glsl/emit_test.cpp
   translator/glsl/gpus_test.cpp
+  translator/glsl/print_test.cpp
+  translator/glsl/statements_test.cpp
+  translator/ptx/containers/containers_test.cpp
   translator/ptx/ir/coverage_test.cpp
   translator/ptx/parser/parser_test.cpp
   translator/ptx/passes/passes_test.cpp
+  translator/shader/ir/positions_test.cpp
+  translator/shader/ir/text_test.cpp
+  translator/shader/ir/verify_test.cpp
+  translator/shader/lower/accesses_test.cpp
+  translator/shader/lower/addresses_test.cpp
+  translator/shader/lower/floats_test.cpp
+  translator/shader/lower/halves_test.cpp
+  translator/shader/lower/literals_test.cpp
+  translator/shader/lower/masks_test.cpp
+  translator/shader/lower/specials_test.cpp
+  translator/shader/lower/warps_test.cpp
+  translator/shader/optimize/forward_variables_test.cpp
+  translator/shader/optimize/fuse_products_test.cpp
+  translator/shader/optimize/keep_signs_test.cpp
+  translator/shader/optimize/known_bits_test.cpp
+  translator/shader/optimize/remove_dead_code_test.cpp
+  translator/shader/optimize/return_early_test.cpp
+  translator/shader/optimize/simplify_test.cpp
   translator/shader/structure/structurize_test.cpp
   vulkan/memory_test.cpp
   vulkan/queue_test.cpp)
@@ -65,6 +85,8 @@ function(add_validated_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 3600 COST 100 LABELS system
     ENVIRONMENT "PTXVK_VALIDATE=1;PTXVK_CACHE_SIZE=0;${test_ENVIRONMENT}")
 endfunction()
+
+add_validated_test(Golden COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/golden/check.sh" $<TARGET_FILE:ptxvk>)
 
 include(conformance/suites.cmake)
 include(drivers/tests.cmake)

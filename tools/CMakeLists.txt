@@ -9,6 +9,7 @@ ptxvk_add_library(ptxvk_tools
   cli/console.cpp
   cli/devices.cpp
   cli/doctor.cpp
+  cli/dump.cpp
   cli/exec.cpp
   cli/extract.cpp
   cli/init.cpp

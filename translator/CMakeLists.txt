@@ -5,36 +5,18 @@ ptxvk_add_library(ptxvk_translator
   abi/manifest_json.cpp
   diagnostic.cpp
   file_kinds.cpp
-  glsl/body.cpp
-  glsl/code_writer.cpp
-  glsl/emit.cpp
-  glsl/emit_atomic.cpp
-  glsl/emit_bits.cpp
-  glsl/emit_collective.cpp
-  glsl/emit_compare.cpp
-  glsl/emit_control.cpp
-  glsl/emit_convert.cpp
-  glsl/emit_float.cpp
-  glsl/emit_half.cpp
-  glsl/emit_image.cpp
-  glsl/emit_integer.cpp
-  glsl/emit_memory.cpp
-  glsl/emit_move.cpp
-  glsl/emit_video.cpp
+  glsl/expressions.cpp
   glsl/fixed_bindings.cpp
   glsl/float_modes.cpp
-  glsl/floats.cpp
-  glsl/halves.cpp
   glsl/identifiers.cpp
   glsl/interface.cpp
+  glsl/layout.cpp
   glsl/library.cpp
-  glsl/packing.cpp
-  glsl/place.cpp
+  glsl/print.cpp
   glsl/requirements.cpp
-  glsl/shader.cpp
-  glsl/storage.cpp
-  glsl/thread.cpp
-  glsl/value.cpp
+  glsl/spelling.cpp
+  glsl/statements.cpp
+  glsl/usage.cpp
   ptx/analysis/graph.cpp
   ptx/analysis/handle_origins.cpp
   ptx/analysis/lanes.cpp
@@ -79,6 +61,47 @@ ptxvk_add_library(ptxvk_translator
   ptx/passes/split_webs.cpp
   ptx/passes/synchronize_warps.cpp
   ptx/passes/widen_addresses.cpp
+  shader/build/bits.cpp
+  shader/build/build.cpp
+  shader/build/calls.cpp
+  shader/build/collectives.cpp
+  shader/build/comparisons.cpp
+  shader/build/control_flow.cpp
+  shader/build/conversions.cpp
+  shader/build/floats.cpp
+  shader/build/halves.cpp
+  shader/build/images.cpp
+  shader/build/integers.cpp
+  shader/build/memory.cpp
+  shader/build/moves.cpp
+  shader/build/operands.cpp
+  shader/build/register_types.cpp
+  shader/build/video.cpp
+  shader/ir/accesses.cpp
+  shader/ir/builder.cpp
+  shader/ir/evaluate.cpp
+  shader/ir/floats.cpp
+  shader/ir/module.cpp
+  shader/ir/positions.cpp
+  shader/ir/rewriter.cpp
+  shader/ir/text.cpp
+  shader/ir/verify.cpp
+  shader/lower/accesses.cpp
+  shader/lower/addresses.cpp
+  shader/lower/floats.cpp
+  shader/lower/halves.cpp
+  shader/lower/literals.cpp
+  shader/lower/masks.cpp
+  shader/lower/specials.cpp
+  shader/lower/warps.cpp
+  shader/optimize/forward_variables.cpp
+  shader/optimize/fuse_products.cpp
+  shader/optimize/keep_signs.cpp
+  shader/optimize/known_bits.cpp
+  shader/optimize/remove_dead_code.cpp
+  shader/optimize/return_early.cpp
+  shader/optimize/simplify.cpp
+  shader/pipeline.cpp
   shader/structure/regions.cpp
   shader/structure/structurize.cpp
   target/profiles.cpp

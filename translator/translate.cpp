@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "translator/abi/windows.h"
-#include "translator/glsl/emit.h"
+#include "translator/glsl/print.h"
 #include "translator/ptx/ir/module.h"
 #include "translator/ptx/ir/printer.h"
 #include "translator/ptx/parser/parser.h"
@@ -28,6 +28,8 @@
 #include "translator/ptx/passes/split_webs.h"
 #include "translator/ptx/passes/synchronize_warps.h"
 #include "translator/ptx/passes/widen_addresses.h"
+#include "translator/shader/build/build.h"
+#include "translator/shader/pipeline.h"
 
 namespace ptxvk {
 namespace {
@@ -41,7 +43,7 @@ void normalize(ir::Module& module) {
   }
 }
 
-passes::MemorySizes lowerForGlsl(ir::Module& module, const Target& target,
+passes::MemorySizes runPtxPasses(ir::Module& module, const Target& target,
                                  const TranslationOptions& options) {
   passes::MemorySizes sizes;
   normalize(module);
@@ -63,6 +65,19 @@ passes::MemorySizes lowerForGlsl(ir::Module& module, const Target& target,
   return sizes;
 }
 
+std::optional<TranslatedKernel> makeShader(const ir::Module& ptx, const passes::MemorySizes& sizes,
+                                           const Target& target, TranslationOptions options,
+                                           Diagnostics& diagnostics, const PassObserver& observe) {
+  shader::Module module = shader::build(ptx, sizes, target, options, diagnostics);
+  if (!diagnostics.empty()) return std::nullopt;
+  shader::lowerAndOptimize(module, target, options, diagnostics, observe);
+  TranslatedKernel kernel = glsl::print(module, ptx, target, options.math, diagnostics);
+  if (kernel.manifest.sharedBytes <= target.sharedBytes || options.spillsShared) return kernel;
+  // The shader's own counters tipped it over.
+  options.spillsShared = true;
+  return makeShader(ptx, sizes, target, options, diagnostics, observe);
+}
+
 std::string describeSetUp(const ir::Module& module, const std::vector<ir::VariableId>& moved,
                           uint32_t variablesAt) {
   std::string text =
@@ -77,7 +92,7 @@ std::string describeSetUp(const ir::Module& module, const std::vector<ir::Variab
   for (const ir::VariableId id : moved) {
     const ir::Variable& variable = module.variables[id];
     const uint64_t offset = variablesAt + variable.offset;
-    if (offset % variable.alignment != 0 || offset + variable.size() > passes::kLargestPool) {
+    if (offset % variable.alignment != 0 || offset + variable.size() > abi::kLargestPool) {
       throw DiagnosticError(variable.location,
                             fmt::format("at offset {} of the pool, '{}' would be misaligned or out "
                                         "of reach",
@@ -93,14 +108,15 @@ std::string describeSetUp(const ir::Module& module, const std::vector<ir::Variab
 std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32_t kernel,
                                                 const Target& target,
                                                 const TranslationOptions& options,
-                                                Diagnostics& diagnostics) {
+                                                Diagnostics& diagnostics,
+                                                const PassObserver& observe) {
   Diagnostics found;
   std::optional<TranslatedKernel> result;
   try {
     ir::Module own = passes::extractKernel(module, kernel, found);
     if (found.empty()) {
-      const passes::MemorySizes sizes = lowerForGlsl(own, target, options);
-      result = glsl::emit(own, sizes, target, options, found);
+      const passes::MemorySizes sizes = runPtxPasses(own, target, options);
+      result = makeShader(own, sizes, target, options, found, observe);
     }
   } catch (const DiagnosticError& error) {
     found.push_back(error.diagnostic());

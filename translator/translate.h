@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -12,6 +13,13 @@ namespace ir {
 struct Module;
 }
 
+namespace shader {
+struct Module;
+}
+
+/// Sees the shader IR once it is built, as `build`, and after each pass, by the pass's name.
+using PassObserver = std::function<void(std::string_view, const shader::Module&)>;
+
 struct TranslatedKernel {
   std::string glsl;
   Manifest manifest;
@@ -22,7 +30,8 @@ struct TranslatedKernel {
 std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32_t kernel,
                                                 const Target& target,
                                                 const TranslationOptions& options,
-                                                Diagnostics& diagnostics);
+                                                Diagnostics& diagnostics,
+                                                const PassObserver& observe = {});
 
 /// Prints a 32-bit module as 64-bit PTX that addresses a pool. Variables that must live in the
 /// pool start at offset `variablesAt`. A kernel that is refused is left out, and

@@ -14,8 +14,6 @@
 namespace ptxvk::runtime {
 namespace {
 
-/// As large as any alignment that PTX may ask for. `shaders/memory.glsl` has it too.
-constexpr uint64_t kPageBytes = 65536;
 constexpr uint64_t kSmallestPool = 1 << 20;
 /// A driver can usually make this much room, whatever its budget says.
 constexpr uint64_t kLeastBudget = 256 << 20;
@@ -23,9 +21,9 @@ constexpr uint64_t kLeastBudget = 256 << 20;
 /// The most that a pool tries for. It leaves a quarter of the device's memory for images and the
 /// driver, and most of a limited address space for the driver's compiler and the program.
 uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size, vulkan::Memory memory) {
-  if (size < kSmallestPool || size > passes::kLargestPool) {
+  if (size < kSmallestPool || size > abi::kLargestPool) {
     throw InputError(fmt::format("the pool size must be from {} to {} MiB, not {} bytes",
-                                 kSmallestPool >> 20, passes::kLargestPool >> 20, size));
+                                 kSmallestPool >> 20, abi::kLargestPool >> 20, size));
   }
   if (memory == vulkan::Memory::Device)
     size = std::min(size, std::max(kLeastBudget, device.availableBytes() / 4 * 3));
@@ -38,7 +36,7 @@ uint64_t fittingSize(const vulkan::DeviceInfo& device, uint64_t size, vulkan::Me
 Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
     : queue_(queue), size_(fittingSize(queue.device().info(), size, memory)) {
   while (buffer_ == nullptr) {
-    size_ -= size_ % kPageBytes;
+    size_ -= size_ % abi::kNullPageBytes;
     try {
       buffer_ = std::make_unique<vulkan::Buffer>(queue.device(), size_, memory);
     } catch (const vulkan::OutOfMemory&) {
@@ -46,17 +44,17 @@ Pool::Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory)
       if (size_ < kSmallestPool) throw;
     }
   }
-  isCutDown_ = size_ + kPageBytes <= size;
-  queue.fill({*buffer_}, kPageBytes);
-  queue.fill({*buffer_, limit()}, kPageBytes);
-  const VmaVirtualBlockCreateInfo info{.size = size_ - 2 * kPageBytes};
+  isCutDown_ = size_ + abi::kNullPageBytes <= size;
+  queue.fill({*buffer_}, abi::kNullPageBytes);
+  queue.fill({*buffer_, limit()}, abi::kNullPageBytes);
+  const VmaVirtualBlockCreateInfo info{.size = size_ - 2 * abi::kNullPageBytes};
   vulkan::check(vmaCreateVirtualBlock(&info, &free_), "manage the pool");
 }
 
 // Both pointers to a byte have the same low bits, so what is aligned for the host is for kernels.
 Pool::Pool(vulkan::Queue& queue, uint64_t size, const Pool& below)
     : Pool(queue, size, vulkan::Memory::Shared) {
-  narrowStart_ = below.size() + start(64) % kPageBytes;
+  narrowStart_ = below.size() + start(64) % abi::kNullPageBytes;
 }
 
 Pool::~Pool() { vmaDestroyVirtualBlock(free_); }
@@ -79,7 +77,7 @@ uint64_t Pool::unusedBytes() const {
   return statistics.blockBytes - statistics.allocationBytes;
 }
 
-uint32_t Pool::limit() const { return static_cast<uint32_t>(size_ - kPageBytes); }
+uint32_t Pool::limit() const { return static_cast<uint32_t>(size_ - abi::kNullPageBytes); }
 
 Allocation::Allocation(Pool& pool, uint64_t size, uint32_t alignment) : pool_(pool), size_(size) {
   const VmaVirtualAllocationCreateInfo info{.size = ir::alignUp(std::max<uint64_t>(size, 1), 16),
@@ -91,7 +89,7 @@ Allocation::Allocation(Pool& pool, uint64_t size, uint32_t alignment) : pool_(po
                     pool.isCutDown_ ? "there is room for no larger one" : "raise --pool-size"));
   }
   handle_ = std::bit_cast<uint64_t>(handle);
-  offset_ += kPageBytes;
+  offset_ += abi::kNullPageBytes;
 }
 
 Allocation::~Allocation() {

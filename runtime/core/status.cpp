@@ -90,7 +90,7 @@ std::string textOf(const Message& message, PoolReader& reader) {
                        words[4], words[5], words[6], stringAt(first));
   }
   const bool areLocal =
-      second - passes::windowOf(ir::Space::Local, message.addressSize) < passes::kWindowBytes;
+      second - abi::windowOf(ir::Space::Local, message.addressSize) < abi::kWindowBytes;
   return formatLikePrintf(stringAt(first),
                           areLocal ? bytesOf<uint32_t>(words) : reader.bytesAt(message, second),
                           message.addressSize, stringAt);

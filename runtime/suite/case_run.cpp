@@ -22,7 +22,7 @@ uint64_t endOfPlacedBuffers(const Case& testCase) {
   }
   uint64_t last = kLowestAddress;
   for (const auto& [start, end] : ends) {
-    if (start < last || end > passes::kLargestPool)
+    if (start < last || end > abi::kLargestPool)
       throw KernelError(
           fmt::format("the buffer at address {} overlaps another, or is outside any pool", start));
     last = end;

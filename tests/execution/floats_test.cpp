@@ -137,6 +137,27 @@ TEST(Floats, DeviceThatOnlyFusesGetsRefinedDivisionAndRoots) {
                                        }});
 }
 
+TEST(Floats, DeviceThatOnlyFusesDoublesComputesThroughThem) {
+  for (const MathMode math : {MathMode::Standard, MathMode::Exact}) {
+    checkArithmetic<float>("rn", FE_TONEAREST,
+                           {.math = math, .adjust = [](Target& target) { target.f32 = {}; }});
+  }
+}
+
+TEST(Floats, FmaThroughDoublesDoesNotRoundTwice) {
+  // The products lie exactly between two floats, so only the tiny term decides.
+  const auto fused = [](const std::string& factor, const std::string& term) {
+    return run({"ld.param.u32 %r1, [one]; add.u32 %r2, %r1, " + factor +
+                    "; add.u32 %r3, %r1, 0x800;"
+                    "fma.rn.f32 %r0, %r2, %r3, " +
+                    term + ";",
+                "", 32, 75, ", .param .u32 one"},
+               {.adjust = [](Target& target) { target.f32 = {}; }, .parameters = {0x3f800000}});
+  };
+  EXPECT_EQ(fused("0x800", "0f00800000"), Words{0x3f801001});
+  EXPECT_EQ(fused("0x1800", "0f80800000"), Words{0x3f802001});
+}
+
 TEST(Floats, DeviceThatPromisesNothingGetsSoftware) {
   checkBothWidths("rn", FE_TONEAREST,
                   {.adjust = [](Target& target) { target.f32 = target.f64 = {}; }});

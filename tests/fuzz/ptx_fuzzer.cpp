@@ -4,6 +4,7 @@
 #include "translator/abi/manifest_json.h"
 #include "translator/ptx/ir/module.h"
 #include "translator/ptx/parser/parser.h"
+#include "translator/shader/ir/verify.h"
 #include "translator/translate.h"
 
 using namespace ptxvk;
@@ -14,6 +15,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const ir::Module module = parser::parse(text);
   Diagnostics diagnostics = parser::allErrors(module);
 
+  const auto requireValid = [](std::string_view, const shader::Module& shader) {
+    if (!shader::verify(shader).empty()) std::abort();
+  };
   // The size picks the choices, so that every input is plain PTX.
   const Target target = *profileNamed(size % 3 == 0   ? "lavapipe"
                                       : size % 3 == 1 ? "minimal"
@@ -22,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
                                    .fixesBindings = size % 5 == 0};
   for (ir::FunctionId id = 0; id < module.functions.size(); ++id) {
     if (!module.functions[id].isKernel) continue;
-    if (auto kernel = translateKernel(module, id, target, options, diagnostics)) {
+    if (auto kernel = translateKernel(module, id, target, options, diagnostics, requireValid)) {
       addInitialValues(module, kernel->manifest);
       toJson(kernel->manifest);
       toCHeader("fuzzed", kernel->manifest, {});

@@ -102,6 +102,7 @@ TEST_F(Offline, ManifestNamesWhatEachCapabilityNeeds) {
       {"StorageImageWriteWithoutFormat", "shaderStorageImageWriteWithoutFormat"},
       {"GroupNonUniformVote", "VK_SUBGROUP_FEATURE_VOTE_BIT"},
       {"GroupNonUniformBallot", "VK_SUBGROUP_FEATURE_BALLOT_BIT"},
+      {"GroupNonUniformArithmetic", "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT"},
       {"GroupNonUniformShuffle", "VK_SUBGROUP_FEATURE_SHUFFLE_BIT"},
       {"ShaderClockKHR", "shaderDeviceClock"},
       {"DenormPreserve", "shaderDenormPreserveFloat"},

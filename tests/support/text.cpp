@@ -5,6 +5,7 @@
 
 #include "translator/ptx/ir/printer.h"
 #include "translator/ptx/parser/parser.h"
+#include "translator/shader/ir/verify.h"
 
 namespace ptxvk::test {
 
@@ -49,8 +50,12 @@ std::string errorsOf(const std::string& text, const Target& target) {
 TranslatedKernel translated(const std::string& text, const Target& target, MathMode math) {
   const ir::Module module = parseValid(text);
   Diagnostics diagnostics;
-  auto kernel = translateKernel(module, static_cast<uint32_t>(module.functions.size() - 1), target,
-                                {math}, diagnostics);
+  auto kernel =
+      translateKernel(module, static_cast<uint32_t>(module.functions.size() - 1), target, {math},
+                      diagnostics, [](std::string_view pass, const shader::Module& shader) {
+                        if (const std::string fault = shader::verify(shader); !fault.empty())
+                          throw std::logic_error(std::string(pass) + ": " + fault);
+                      });
   if (!kernel) throw std::runtime_error(describe({"test.ptx", text}, diagnostics));
   return std::move(*kernel);
 }

@@ -22,6 +22,14 @@ TEST_F(Command, TranslateNeedsNoDriverAndWritesThreeFiles) {
   EXPECT_THAT(read("out/add/k.json"), HasSubstr(R"("kernel": "k")"));
 }
 
+TEST_F(Command, InspectDumpsTheShaderIrAfterAPass) {
+  ASSERT_EQ(ptxvk("inspect add.ptx --dump-after lowerAddresses"), 0) << err;
+  EXPECT_THAT(out, testing::StartsWith("// After lowerAddresses\nfunction k {"));
+  EXPECT_THAT(out, HasSubstr("reference.global"));
+  EXPECT_EQ(ptxvk("inspect add.ptx --dump-after nothing"), 2);
+  EXPECT_THAT(err, HasSubstr("one of build, forwardVariables"));
+}
+
 TEST_F(Command, TranslateRefusesOnlyTheBadKernel) {
   write("two.ptx", Snippet{"ret;", ".entry bad() { oops; }"}.text());
   EXPECT_EQ(ptxvk("translate two.ptx -o out"), 1);

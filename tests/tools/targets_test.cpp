@@ -11,7 +11,7 @@ using testing::Not;
 
 const Snippet kDoublesAndWarps{
     "ld.global.f64 %d1, [%r1]; add.f64 %d1, %d1, %d1; st.global.f64 [%r1], %d1; shfl.sync.idx.b32 "
-    "%r1, %r1, 0, 31, -1;"};
+    "%r1, %r1, 0, 31, -1; st.global.u32 [%r1], 0;"};
 
 TEST_F(Command, EachProfileGivesItsSubgroupSizeAndFeatures) {
   write("m.ptx", kDoublesAndWarps.text());

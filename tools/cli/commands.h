@@ -58,6 +58,9 @@ int translate(const TranslateArguments& arguments);
 /// With a `device`, its driver also builds each kernel's pipeline.
 int inspect(const TranslateArguments& arguments, const std::optional<std::string>& device,
             bool json);
+/// Prints the shader IR of each kernel after a pass, or after "all", and verifies it after every
+/// one.
+int dumpShaderIr(const TranslateArguments& arguments, const std::string& wantedPass);
 int extract(const std::vector<std::string>& inputs, const std::filesystem::path& output);
 int widen(const WidenArguments& arguments);
 int init(const std::string& input, const std::vector<std::string>& kernels,

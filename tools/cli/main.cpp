@@ -119,10 +119,17 @@ void addInspect(CLI::App& app, int& status) {
   const CLI::Option* device = command.add_option(
       "--device", "Have this device's driver compile each kernel, and show its statistics");
   const CLI::Option* json = command.add_flag("--json", "Print JSON");
+  const CLI::Option* pass =
+      command
+          .add_option("--dump-after",
+                      "Print the shader IR after this pass, or after all, and nothing else")
+          ->excludes("--json", "--device");
   command.callback([=, &status] {
-    status = inspect(*arguments,
-                     device->empty() ? std::nullopt : std::optional(device->as<std::string>()),
-                     !json->empty());
+    status = !pass->empty() ? dumpShaderIr(*arguments, pass->as<std::string>())
+                            : inspect(*arguments,
+                                      device->empty() ? std::nullopt
+                                                      : std::optional(device->as<std::string>()),
+                                      !json->empty());
   });
 }
 

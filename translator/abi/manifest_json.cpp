@@ -129,7 +129,7 @@ std::string toJson(const Manifest& manifest) {
             {"hostValues", listOf(manifest.hostValues, describeHostValue)},
             {"pushConstantBytes", manifest.pushConstantBytes}};
   if (manifest.needs(HostValue::Pool))
-    json["pool"] = {{"alignment", 256}, {"spareBytes", 32}, {"largestBytes", passes::kLargestPool}};
+    json["pool"] = {{"alignment", 256}, {"spareBytes", 32}, {"largestBytes", abi::kLargestPool}};
   json.update(
       {{"variables", listOf(manifest.variables, describeVariable)},
        {"variableBlockBytes", manifest.variableBlockBytes},

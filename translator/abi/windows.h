@@ -4,7 +4,7 @@
 
 #include "translator/ptx/ir/modifiers.h"
 
-namespace ptxvk::passes {
+namespace ptxvk::abi {
 
 inline constexpr uint64_t kWindowBytes = uint64_t{16} << 20;
 
@@ -15,7 +15,11 @@ constexpr uint64_t windowOf(ir::Space space, uint32_t addressSize) {
   return uint64_t{space == ir::Space::Shared ? 1U : 2U} << 61;
 }
 
+/// The start of a pool, which holds no data. It is as large as any alignment that PTX may ask for.
+/// `shaders/memory.glsl` has it too.
+inline constexpr uint64_t kNullPageBytes = 65536;
+
 /// The most that 32-bit pointers leave for the pool.
 inline constexpr uint64_t kLargestPool = windowOf(ir::Space::Local, 32);
 
-}  // namespace ptxvk::passes
+}  // namespace ptxvk::abi

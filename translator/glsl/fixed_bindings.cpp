@@ -1,8 +1,6 @@
 #include "translator/glsl/fixed_bindings.h"
 
-#include <algorithm>
-
-#include "translator/glsl/instructions.h"
+#include <fmt/format.h>
 
 namespace ptxvk::glsl {
 namespace {
@@ -62,61 +60,31 @@ void addSurface(const Site& site, SupportText& text, std::string_view format = "
 
 }  // namespace
 
-void FixedBindings::select(Thread& thread, const ir::Operand& handle, uint32_t dimensions,
-                           std::initializer_list<ImageBinding> kinds) {
-  const std::set<analysis::HandleOrigin> origins = origins_.of(thread.functionId(), handle);
-  if (origins.empty()) {
-    thread.refuse(
-        "cannot have a fixed binding: its handle does not trace back to a name or a parameter");
-  }
-  std::string choice;
-  for (const analysis::HandleOrigin& origin : origins) {
-    const size_t resource = resources_.emplace(origin, resources_.size()).first->second;
-    for (const ImageBinding kind : kinds) {
-      const Descriptor descriptor{resource, origin, kind, std::max(dimensions, 2U)};
-      if (std::ranges::count(descriptors_, descriptor) == 0) descriptors_.push_back(descriptor);
-      if (kind != ImageBinding::Surfaces || !thread.shader.target.hasFormatlessImages()) continue;
-      thread.require(Feature::ReadWithoutFormat);
-      thread.require(Feature::WriteWithoutFormat);
-    }
-    choice = choice.empty() ? uintLiteral(resource)
-                            : fmt::format("{} == {} ? {} : {}", thread.read(handle, Scalar::U32),
-                                          loadHandleWord(thread, origin.variable, origin.offset),
-                                          uintLiteral(resource), choice);
-  }
-  thread.out.line("ptxBound = " + choice + ';');
-}
-
-std::vector<Manifest::Binding> FixedBindings::bindings() const {
-  std::vector<Manifest::Binding> all;
-  for (const auto& [resource, origin, kind, dimensions] : descriptors_) {
-    const ir::Variable& variable = module_.variables[origin.variable];
-    all.push_back({kind, static_cast<uint32_t>(all.size()),
-                   Manifest::Resource{variable.name, variable.space == ir::Space::Param,
-                                      origin.offset, dimensions}});
-  }
-  return all;
-}
-
-Replacements FixedBindings::supportFunctions(const Target& target) const {
+Replacements declareFixedBindings(const shader::Module& module, const Target& target,
+                                  Manifest& manifest) {
+  if (module.fixedBindings.empty()) return {};
   SupportText text;
-  for (size_t binding = 0; binding < descriptors_.size(); ++binding) {
-    const auto& [resource, origin, kind, dimensions] = descriptors_[binding];
-    const Site site{
-        binding, dimensions,
-        fmt::format("ptxBound == {}u && dimensions {} 3", resource, dimensions == 3 ? "==" : "<"),
-        module_.variables[origin.variable].name};
+  for (const auto& [resource, kind, origin] : module.fixedBindings) {
+    const auto binding = static_cast<uint32_t>(manifest.bindings.size());
+    manifest.bindings.push_back({kind, binding, origin});
+    const Site site{binding, origin.dimensions,
+                    fmt::format("ptxBound == {}u && dimensions {} 3", resource,
+                                origin.dimensions == 3 ? "==" : "<"),
+                    origin.name};
     if (kind == ImageBinding::Texels) {
       addTexels(site, text);
     } else if (kind == ImageBinding::Filtered) {
       addFiltered(site, text);
     } else if (target.hasFormatlessImages()) {
       addSurface(site, text);
+      manifest.features =
+          manifest.features | FeatureSet{Feature::ReadWithoutFormat, Feature::WriteWithoutFormat};
     } else {
       for (const auto& [bytes, format] : kRawFormats) addSurface(site, text, format, bytes);
     }
   }
   return {{"ptxBound", text.declarations + "uint ptxBound;"},
+          {"ptxBind", "void ptxBind(uint number) { ptxBound = number; }"},
           {"ptxFetchTexel", "uvec4 ptxFetchTexel(uint slot, int dimensions, ivec3 at) {\n" +
                                 text.fetches + "  return uvec4(0u);\n}"},
           {"ptxFilter", "vec4 ptxFilter(uint handle, int dimensions, vec3 at) {\n" + text.filters +

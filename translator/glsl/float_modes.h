@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "translator/target/target.h"
+#include "translator/shader/ir/module.h"
 
 namespace ptxvk::glsl {
 
-enum class Subnormals : uint8_t { Kept, Flushed };
+using shader::Subnormals;
 
 /// The float controls to ask for at a width of 16, 32 or 64: those that the target has, of keeping
 /// signed zeros, infinities and NaNs, of rounding to even, and of treating subnormals so.

@@ -42,6 +42,15 @@ constexpr std::string_view kReservedPrefixes =
     "iattachment "
     "uattachment tileImage ignoreIntersection terminateRay shaderRecord fn_ at_ arg_";
 
+/// Most names are those of registers, such as `rd12`, and no keyword or built-in is like them.
+bool isNumbered(std::string_view name) {
+  const auto isDigit = [&](size_t at) { return at < name.size() && name[at] <= '9'; };
+  size_t at = isDigit(1) ? 1 : 2;
+  if (!isDigit(at)) return false;
+  while (isDigit(at)) ++at;
+  return at == name.size() || name[at] == '_';
+}
+
 bool isReserved(std::string_view name) {
   static const auto kTables = [] {
     std::pair<std::unordered_set<std::string_view>, std::unordered_set<std::string_view>> tables;

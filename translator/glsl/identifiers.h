@@ -19,16 +19,6 @@ inline bool isIdentifierPart(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
-/// Most identifiers are registers such as `rd12` and `f3_t1`, and no keyword or built-in is like
-/// them.
-inline bool isNumbered(std::string_view name) {
-  const auto isDigit = [&](size_t at) { return at < name.size() && name[at] <= '9'; };
-  size_t at = isDigit(1) ? 1 : 2;
-  if (!isDigit(at)) return false;
-  while (isDigit(at)) ++at;
-  return at == name.size() || name[at] == '_';
-}
-
 /// Calls `visit` on each identifier of GLSL text, outside its comments.
 template <typename Visit>
 void forEachIdentifier(std::string_view text, Visit visit) {

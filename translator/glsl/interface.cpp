@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
+
+#include "translator/glsl/spelling.h"
+#include "translator/ptx/ir/types.h"
 
 namespace ptxvk::glsl {
 namespace {
@@ -13,13 +15,14 @@ constexpr uint32_t kSumBytes = 16;
 
 class InterfaceWriter {
  public:
-  InterfaceWriter(Shader& shader, const IdentifierSet& used, Manifest& manifest)
-      : shader_(shader), used_(used), manifest_(manifest) {}
+  InterfaceWriter(const shader::Module& module, const Usage& usage, const IdentifierSet& used,
+                  const Target& target, Manifest& manifest)
+      : module_(module), usage_(usage), used_(used), target_(target), manifest_(manifest) {}
 
   std::string run() {
     std::string text;
     for (const std::string& section :
-         {workgroup(), pushConstants(), sharedMemory(), localMemory(), shader_.declarations()}) {
+         {workgroup(), pushConstants(), sharedMemory(), localMemory(), buffersAndSymbols()}) {
       if (!section.empty()) text += section + '\n';
     }
     declareArray(ImageBinding::Texels, used_.contains("ptxTexels2D"));
@@ -46,23 +49,22 @@ class InterfaceWriter {
 
   std::string workgroup() {
     using enum SpecializationConstant;
-    const Target& target = shader_.target;
     std::string text;
-    if (shader_.usesWarps) {
+    if (module_.usesWarps) {
       text += constant(BlockX, "ptxBlockX", 1);
       text += constant(BlockY, "ptxBlockY", 1);
       text += constant(BlockZ, "ptxBlockZ", 1);
       text += fmt::format(
           "layout(local_size_x = {0}, local_size_x_id = {1}) in;\nconst uint ptxSubgroupSize = "
           "{0}u;\n",
-          target.subgroupSize, idOf(Invocations));
+          target_.subgroupSize, idOf(Invocations));
     } else {
       text += fmt::format("layout(local_size_x_id = {}, ", idOf(BlockX));
       text += fmt::format("local_size_y_id = {}, ", idOf(BlockY));
       text += fmt::format("local_size_z_id = {}) in;\n", idOf(BlockZ));
     }
     if (used_.contains("ptxWarpSize"))
-      text += fmt::format("const uint ptxWarpSize = {}u;\n", target.warpSize);
+      text += fmt::format("const uint ptxWarpSize = {}u;\n", target_.warpSize);
     if (hasDynamicShared() || used_.contains("ptxDynamicSharedBytes")) {
       text += constant(DynamicSharedBytes, "ptxDynamicSharedBytes", 0);
     }
@@ -71,9 +73,9 @@ class InterfaceWriter {
 
   /// Shared memory that no variable names, as through a pointer parameter, is dynamic too.
   [[nodiscard]] bool hasDynamicShared() const {
-    return std::ranges::any_of(shader_.module.variables, &ir::Variable::isDynamicShared) ||
-           (shader_.sizes.staticShared == 0 &&
-            (!shader_.sharedViews().empty() || used_.contains("ptxInSpill")));
+    return module_.hasDynamicShared ||
+           (module_.staticSharedBytes == 0 &&
+            (!usage_.sharedViews.empty() || used_.contains("ptxInSpill")));
   }
 
   static std::string member(uint64_t offset, std::string_view type, std::string_view name) {
@@ -88,7 +90,7 @@ class InterfaceWriter {
       std::string_view type;
       uint32_t size;
     };
-    const uint32_t pointerBytes = shader_.module.addressSize / 8;
+    const uint32_t pointerBytes = module_.addressSize / 8;
     const Candidate candidates[] = {{HostValue::Parameters, "ptxParameters", "PtxParameters", 8},
                                     {HostValue::Pool, "ptxPool", "uint64_t", 8},
                                     {HostValue::ImageTable, "ptxImageTable", "uint64_t", 8},
@@ -117,83 +119,105 @@ class InterfaceWriter {
 
   std::string pushConstants() {
     std::string parameters;
-    for (const auto& [offset, value] : shader_.parameterMembers())
-      parameters += member(offset, nameOf(value.type), value.text);
+    for (const auto& [offset, value] : usage_.arguments)
+      parameters += member(offset, nameOf(value.type), value.name);
     const auto block = [](const std::string& members) {
       return members.empty() ? ""
                              : "layout(push_constant) uniform PtxLaunch {\n" + members + "};\n";
     };
-    const std::string host = hostMembers(shader_.sizes.parameters, false);
-    if (manifest_.pushConstantBytes <= shader_.target.pushConstantBytes)
-      return block(parameters + host);
+    const std::string host = hostMembers(module_.parameterBytes, false);
+    if (manifest_.pushConstantBytes <= target_.pushConstantBytes) return block(parameters + host);
 
+    manifest_.features.insert(Feature::DeviceAddress);
     if (parameters.empty()) parameters = member(0, "uint", "unused");
     std::string text =
         "layout(buffer_reference) readonly buffer PtxParameters {\n" + parameters + "};\n";
     text += block(hostMembers(0, true));
-    for (const auto& entry : shader_.parameterMembers())
-      text += fmt::format("#define {0} ptxParameters.{0}\n", entry.second.text);
+    for (const auto& entry : usage_.arguments)
+      text += fmt::format("#define {0} ptxParameters.{0}\n", entry.second.name);
     return text;
   }
 
   /// Declares the size of the kernel's shared memory: whole 16-byte vectors, and at least one.
   [[nodiscard]] std::string sharedSize(uint32_t fixed) const {
-    std::string size = uintLiteral(fixed);
+    std::string size = literal(fixed, shader::kU32);
     if (hasDynamicShared()) size += " + (ptxDynamicSharedBytes + 15u & ~15u)";
     if (hasDynamicShared() && fixed == 0) size += " + (ptxDynamicSharedBytes == 0u ? 16u : 0u)";
     return "const uint ptxSharedBytes = " + size + ";\n";
   }
 
   std::string sharedMemory() {
-    const auto fixed = static_cast<uint32_t>(ir::alignUp(shader_.sizes.staticShared, 16));
+    const auto fixed = static_cast<uint32_t>(ir::alignUp(module_.staticSharedBytes, 16));
     const bool spills = used_.contains("ptxInSpill");
-    const bool holdsOwn = !shader_.sharedViews().empty();
+    const bool holdsOwn = !usage_.sharedViews.empty();
     const uint32_t sumBytes = used_.contains("ptxSyncAndSum") ? kSumBytes : 0;
     manifest_.spilledBytes = spills ? fixed : 0;
     manifest_.sharedBytes = (holdsOwn ? fixed : 0) + sumBytes;
 
     std::string text = spills || holdsOwn ? sharedSize(fixed) : "";
     std::string total = "ptxSharedBytes";
+    std::map<std::string, shader::Type> views;
+    for (const auto& [name, reference] : usage_.sharedViews) views[name] = reference->type;
     if (sumBytes != 0) {
-      shader_.sharedView("uint", 4);
+      views["ptxSharedUint"] = shader::kU32;
       text +=
           fmt::format("const uint ptxTotalsAt = {};\n", holdsOwn ? "ptxSharedBytes / 4u" : "0u");
-      total = holdsOwn ? fmt::format("(ptxSharedBytes + {}u)", sumBytes) : uintLiteral(sumBytes);
+      total = holdsOwn ? fmt::format("(ptxSharedBytes + {}u)", sumBytes)
+                       : literal(sumBytes, shader::kU32);
     }
-    const auto& views = shader_.sharedViews();
     if (views.empty()) return text;
-    const bool isAliased = views.size() > 1 || views.begin()->second.size < 4;
+    const bool isAliased = views.size() > 1 || views.begin()->second.bytes() < 4;
     for (const auto& [name, view] : views) {
       const std::string array =
-          fmt::format("{} {}[{} / {}u];", view.element, name, total, view.size);
+          fmt::format("{} {}[{} / {}u];", nameOf(view), name, total, view.bytes());
       text += isAliased ? fmt::format("shared P{}Block {{ {} }};\n", name.substr(1), array)
                         : "shared " + array + '\n';
       if (!isAliased) continue;
       manifest_.features.insert(Feature::AliasedShared);
-      if (view.size < 4)
-        manifest_.features.insert(view.size == 1 ? Feature::AliasedShared8
-                                                 : Feature::AliasedShared16);
+      if (view.bytes() < 4)
+        manifest_.features.insert(view.bytes() == 1 ? Feature::AliasedShared8
+                                                    : Feature::AliasedShared16);
     }
     return text;
   }
 
   std::string localMemory() {
     if (!used_.contains("ptxLocal")) return "";
-    const uint32_t copies = shader_.threadsPerInvocation;
+    const uint32_t copies = module_.threadsPerInvocation(target_);
     return fmt::format("const uint ptxLocalWords = {}u;\nuint ptxLocal{}[ptxLocalWords];\n",
-                       std::max(1U, (shader_.sizes.local + 3) / 4),
+                       std::max(1U, (module_.localBytes + 3) / 4),
                        copies > 1 ? fmt::format("[{}]", copies) : "");
   }
 
-  Shader& shader_;
+  std::string buffersAndSymbols() {
+    std::string text;
+    for (const auto& [name, reference] : usage_.buffers) {
+      const uint32_t size = reference->type.bytes();
+      text += fmt::format(
+          "layout(buffer_reference, buffer_reference_align = {}) {}buffer {} {{ {} value; }};\n",
+          std::min(size, 16U), qualifiersOf(*reference), name, nameOf(reference->type));
+      manifest_.features.insert(Feature::DeviceAddress);
+      if (size < 4) manifest_.features.insert(size == 1 ? Feature::Storage8 : Feature::Storage16);
+    }
+    for (const auto& [index, name] : usage_.symbols) {
+      const shader::Symbol& symbol = module_.symbols[index];
+      text += fmt::format("const uint {} = {}u;  // .{}\n", name, symbol.offset, symbol.space);
+    }
+    return text;
+  }
+
+  const shader::Module& module_;
+  const Usage& usage_;
   const IdentifierSet& used_;
+  const Target& target_;
   Manifest& manifest_;
 };
 
 }  // namespace
 
-std::string declareInterface(Shader& shader, const IdentifierSet& used, Manifest& manifest) {
-  return InterfaceWriter(shader, used, manifest).run();
+std::string declareInterface(const shader::Module& module, const Usage& usage,
+                             const IdentifierSet& used, const Target& target, Manifest& manifest) {
+  return InterfaceWriter(module, usage, used, target, manifest).run();
 }
 
 }  // namespace ptxvk::glsl

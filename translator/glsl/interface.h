@@ -1,13 +1,14 @@
 #pragma once
 
-#include "translator/abi/manifest.h"
 #include "translator/glsl/library.h"
-#include "translator/glsl/shader.h"
+#include "translator/glsl/usage.h"
 
 namespace ptxvk::glsl {
 
-/// Declares what a shader shares with its host and between its threads, as far as `used` names
-/// it: workgroup size, push constants, shared and local memory. Records the same in the manifest.
-std::string declareInterface(Shader& shader, const IdentifierSet& used, Manifest& manifest);
+/// Declares what a shader shares with its host and between its threads: workgroup size, push
+/// constants, buffers, shared and local memory. Records the same in the manifest. `used` has the
+/// identifiers of `usage` and those of the support functions that they lead to.
+std::string declareInterface(const shader::Module& module, const Usage& usage,
+                             const IdentifierSet& used, const Target& target, Manifest& manifest);
 
 }  // namespace ptxvk::glsl

@@ -71,7 +71,7 @@ class Library {
       (output += piece) += "\n\n";
     };
     forEachIdentifier(code, [&](std::string_view name) {
-      if (isNumbered(name) || !used.insert(name).second) return;
+      if (!used.insert(name).second) return;
       if (const auto own = replacements.find(name); own != replacements.end())
         return take(own->second);
       const auto found = pieceNamed_.find(name);
@@ -107,14 +107,15 @@ class Library {
 
 }  // namespace
 
-std::string supportFor(std::string_view code, const Target& target,
+std::string supportFor(const std::set<std::string_view>& names, const Target& target,
                        const Replacements& replacements, IdentifierSet& used) {
   static const Library kLibraries[2][2] = {{{false, false}, {false, true}},
                                            {{true, false}, {true, true}}};
   const Library& library = kLibraries[target.has(Feature::Float64)][target.hasFormatlessImages()];
   std::vector<bool> isTaken(library.size());
   std::string output;
-  library.collect(code, replacements, used, isTaken, output);
+  for (const std::string_view name : names)
+    library.collect(name, replacements, used, isTaken, output);
   return output;
 }
 

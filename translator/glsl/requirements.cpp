@@ -5,6 +5,7 @@
 #include <set>
 
 #include "translator/glsl/float_modes.h"
+#include "translator/glsl/identifiers.h"
 
 namespace ptxvk::glsl {
 namespace {
@@ -20,19 +21,17 @@ using enum Feature;
 
 constexpr std::string_view kHalves = "float16_t f16vec2 unpackFloat2x16";
 constexpr std::string_view kFloats = "float uintBitsToFloat floatBitsToUint";
-constexpr std::string_view kDoubles = "double uint64BitsToDouble doubleBitsToUint64";
+constexpr std::string_view kDoubles =
+    "double uint64BitsToDouble doubleBitsToUint64 unpackDouble2x32";
 
 constexpr Requirement kRequirements[] = {
-    {"main", "GL_EXT_shader_explicit_arithmetic_types_int64", {Int64}},
-    {"buffer_reference", "GL_EXT_buffer_reference", {DeviceAddress}},
+    {"buffer_reference", "", {DeviceAddress}},
     {kDoubles, "", {Float64}},
     {kHalves, "GL_EXT_shader_explicit_arithmetic_types_float16", {Float16}},
     {"clock2x32ARB", "GL_ARB_shader_clock", {Clock}},
     {"clockRealtime2x32EXT", "GL_EXT_shader_realtime_clock", {DeviceClock}},
     {"uint8_t", "GL_EXT_shader_explicit_arithmetic_types_int8", {Int8}},
     {"uint16_t", "GL_EXT_shader_explicit_arithmetic_types_int16", {Int16}},
-    {"PtxUint8 PtxCoherentUint8 PtxVolatileUint8", "GL_EXT_shader_8bit_storage", {Storage8}},
-    {"PtxUint16 PtxCoherentUint16 PtxVolatileUint16", "GL_EXT_shader_16bit_storage", {Storage16}},
     {"controlBarrier atomicLoad atomicStore", "GL_KHR_memory_scope_semantics"},
     {"gl_SubgroupInvocationID subgroupElect subgroupBarrier subgroupMemoryBarrier "
      "subgroupMemoryBarrierBuffer subgroupMemoryBarrierShared",
@@ -40,7 +39,9 @@ constexpr Requirement kRequirements[] = {
     {"subgroupAny", "GL_KHR_shader_subgroup_vote", {SubgroupVote}},
     {"subgroupBallot", "GL_KHR_shader_subgroup_ballot", {SubgroupBallot}},
     {"subgroupShuffle", "GL_KHR_shader_subgroup_shuffle", {SubgroupShuffle}},
-    {"maximally_reconverges", "GL_EXT_maximal_reconvergence", {MaximalReconvergence}},
+    {"subgroupAdd subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor",
+     "GL_KHR_shader_subgroup_arithmetic",
+     {SubgroupArithmetic}},
     {"nonuniformEXT", "GL_EXT_nonuniform_qualifier", {DescriptorArrays}},
     {"texelFetch", "GL_EXT_samplerless_texture_functions"},
     {"ptxTexels2D", "", {SampledIndexing}},
@@ -49,8 +50,13 @@ constexpr Requirement kRequirements[] = {
     {"spirv_instruction", "GL_EXT_spirv_intrinsics"},
 };
 
-/// Features that the emitters may ask for themselves, where no identifier gives them away.
+/// For the features that no one identifier stands for.
 constexpr std::pair<Feature, std::string_view> kExtensionsOfFeatures[] = {
+    {Int64, "GL_EXT_shader_explicit_arithmetic_types_int64"},
+    {DeviceAddress, "GL_EXT_buffer_reference"},
+    {Storage8, "GL_EXT_shader_8bit_storage"},
+    {Storage16, "GL_EXT_shader_16bit_storage"},
+    {MaximalReconvergence, "GL_EXT_maximal_reconvergence"},
     {AliasedShared, "GL_EXT_shared_memory_block"},
     {ReadWithoutFormat, "GL_EXT_shader_image_load_formatted"},
     {BufferInt64Atomics, "GL_EXT_shader_atomic_int64"},
@@ -66,9 +72,10 @@ bool usesAny(const IdentifierSet& used, std::string_view identifiers) {
 
 }  // namespace
 
-std::string declareRequirements(Shader& shader, const IdentifierSet& used, Manifest& manifest) {
+std::string declareRequirements(const shader::Module& module, const IdentifierSet& used,
+                                const Target& target, Manifest& manifest) {
   std::set<std::string_view> extensions;
-  manifest.features = manifest.features | shader.features;
+  manifest.features.insert(Int64);
   for (const Requirement& requirement : kRequirements) {
     if (!usesAny(used, requirement.identifiers)) continue;
     if (!requirement.extension.empty()) extensions.insert(requirement.extension);
@@ -77,17 +84,11 @@ std::string declareRequirements(Shader& shader, const IdentifierSet& used, Manif
   for (const auto& [feature, extension] : kExtensionsOfFeatures) {
     if (manifest.features.has(feature)) extensions.insert(extension);
   }
-  (manifest.features - shader.target.features).forEach([&](Feature feature) {
-    shader.diagnostics.push_back(
-        {shader.module.functions[0].location,
-         fmt::format("this kernel needs {}, which the target lacks", nameOf(feature))});
-  });
-
   FeatureSet modes;
-  if (shader.math != MathMode::Fast) {
-    if (usesAny(used, kFloats)) modes = floatModesFor(shader.target, 32, shader.subnormals);
-    if (usesAny(used, kHalves)) modes = modes | floatModesFor(shader.target, 16);
-    if (usesAny(used, kDoubles)) modes = modes | floatModesFor(shader.target, 64);
+  if (manifest.math != MathMode::Fast) {
+    if (usesAny(used, kFloats)) modes = floatModesFor(target, 32, module.subnormals);
+    if (usesAny(used, kHalves)) modes = modes | floatModesFor(target, 16);
+    if (usesAny(used, kDoubles)) modes = modes | floatModesFor(target, 64);
   }
   if (!modes.empty()) extensions.insert("GL_EXT_spirv_intrinsics");
   manifest.features = manifest.features | modes;

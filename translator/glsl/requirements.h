@@ -1,13 +1,13 @@
 #pragma once
 
-#include "translator/abi/manifest.h"
 #include "translator/glsl/library.h"
-#include "translator/glsl/shader.h"
+#include "translator/shader/ir/module.h"
 
 namespace ptxvk::glsl {
 
-/// The `#extension` lines and execution modes that the identifiers in `used` call for. Adds the
-/// features behind them to the manifest, and reports those that the target lacks.
-std::string declareRequirements(Shader& shader, const IdentifierSet& used, Manifest& manifest);
+/// The `#extension` lines and execution modes that the identifiers in `used`, and the manifest's
+/// features so far, call for. Adds the features behind them to the manifest.
+std::string declareRequirements(const shader::Module& module, const IdentifierSet& used,
+                                const Target& target, Manifest& manifest);
 
 }  // namespace ptxvk::glsl

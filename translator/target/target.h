@@ -32,6 +32,7 @@
   X(SubgroupVote, "VK_SUBGROUP_FEATURE_VOTE_BIT")                 \
   X(SubgroupBallot, "VK_SUBGROUP_FEATURE_BALLOT_BIT")             \
   X(SubgroupShuffle, "VK_SUBGROUP_FEATURE_SHUFFLE_BIT")           \
+  X(SubgroupArithmetic, "VK_SUBGROUP_FEATURE_ARITHMETIC_BIT")     \
   X(Clock, "shaderSubgroupClock")                                 \
   X(DeviceClock, "shaderDeviceClock")                             \
   X(PreserveSpecials16, "shaderSignedZeroInfNanPreserveFloat16")  \

@@ -66,7 +66,7 @@ DevicePointer deviceStartOf(const Block& pinned) {
 DevicePointer map(Gpu& gpu, const Block& pinned, uintptr_t address) {
   if (kIsUnified) return address;
   const runtime::Pool& pool = gpu.runtime.pinned();
-  require(pool.start(32) + pool.size() <= passes::kLargestPool,
+  require(pool.start(32) + pool.size() <= abi::kLargestPool,
           "32-bit pointers cannot reach both pools; lower PTXVK_POOL_SIZE or PTXVK_PINNED_SIZE",
           Result::OutOfMemory);
   const DevicePointer start = deviceStartOf(pinned);

@@ -15,9 +15,9 @@ namespace {
 
 uint64_t poolSize(const char* variable, uint64_t defaultMiB) {
   const uint64_t bytes = runtime::sizeInEnvironment(variable).value_or(defaultMiB << 20);
-  if (bytes < (1 << 20) || bytes > passes::kLargestPool) {
+  if (bytes < (1 << 20) || bytes > abi::kLargestPool) {
     throw runtime::InputError(
-        fmt::format("{} must be from 1MiB to {}MiB", variable, passes::kLargestPool >> 20));
+        fmt::format("{} must be from 1MiB to {}MiB", variable, abi::kLargestPool >> 20));
   }
   return bytes;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/ptx/analysis/graph.h"
+#include "translator/ptx/analysis/memory_order.h"
 #include "translator/ptx/ir/module.h"
 
 namespace ptxvk::analysis {
@@ -18,7 +19,9 @@ Variance ownVariance(const ir::Instruction& instruction) {
     const bool isReadOnly =
         space == Space::Param || space == Space::Const || instruction.has(ir::Modifier::Nc);
     if (isReadOnly) return Variance::Uniform;
-    return space == Space::Local ? Variance::Varying : Variance::AmongLive;
+    if (space == Space::Local) return Variance::Varying;
+    if (isStrong(instruction)) return Variance::AmongLive;
+    return space == Space::Shared ? Variance::Uniform : Variance::Loaded;
   }
   if (instruction.has(ir::Effect::WritesMemory) || instruction.has(ir::Effect::WarpCollective)) {
     return Variance::Varying;
@@ -33,8 +36,7 @@ class Solver {
         graph_(controlFlowOf(kernel)),
         postDominator_(immediatePostDominators(graph_)),
         result_{std::vector<Variance>(kernel.registers.size()),
-                std::vector<Variance>(graph_.size())},
-        branches_(graph_.size()) {}
+                std::vector<Variance>(graph_.size()), std::vector<Variance>(graph_.size())} {}
 
   Uniformity run() {
     findObservableBlocks();
@@ -98,12 +100,13 @@ class Solver {
     // Threads that take the other way do nothing more, so those that remain still agree.
     if (std::ranges::count_if(successors, [&](Node next) { return bool{isObservable_[next]}; }) <
         2) {
-      condition = std::min(condition, Variance::AmongLive);
+      // Blocks do race on a global word that tells them to stop, so that one is not trusted.
+      if (condition != Variance::Uniform) condition = Variance::AmongLive;
     }
-    if (!raise(branches_[block], std::max(condition, result_.blocks[block]))) return;
+    if (!raise(result_.branches[block], std::max(condition, result_.blocks[block]))) return;
     for (const Node next : successors) {
       for (Node at = next; at != postDominator_[block] && at != kNoNode; at = postDominator_[at]) {
-        raise(result_.blocks[at], branches_[block]);
+        raise(result_.blocks[at], result_.branches[block]);
       }
     }
   }
@@ -112,7 +115,6 @@ class Solver {
   const Graph graph_;
   const std::vector<Node> postDominator_;
   Uniformity result_;
-  std::vector<Variance> branches_;
   /// Whether a thread in the block can still store or synchronize.
   std::vector<bool> isObservable_;
   bool changed_ = true;

@@ -90,6 +90,8 @@ struct Instruction {
   std::array<Type, 4> types{};
   /// What a `trap` tells the host.
   Fault fault = Fault::Trap;
+  /// Of a `bar.warp.sync` that a pass has added between accesses to shared memory.
+  bool ordersOnlyShared = false;
   Location location;
   /// The predicate after `@`.
   std::optional<Operand> guard;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -123,6 +125,20 @@ struct Function {
 /// The value of a pointer to a function of a whole module.
 constexpr uint64_t addressOfFunction(FunctionId id) { return (uint64_t{id} + 1) * 16; }
 
+/// What `.file` and `.loc` say of the CUDA source.
+struct LineTable {
+  struct Entry {
+    /// Of the directive. It holds until the next one.
+    Location start;
+    uint64_t file = 0;
+    uint64_t line = 0;
+  };
+
+  std::map<uint64_t, std::string> files;
+  /// In the order of the text.
+  std::vector<Entry> entries;
+};
+
 /// What a module says of itself, apart from its contents.
 struct ModuleHeader {
   /// The PTX version times ten, and the number in `sm_NN`.
@@ -138,6 +154,8 @@ struct ModuleHeader {
   uint64_t constantBytes = 0;
   uint64_t blockBytes = 0;
   uint32_t blockAlignment = 16;
+  /// Shared by the copies that are made for each kernel.
+  std::shared_ptr<LineTable> lines;
 };
 
 struct Module : ModuleHeader {

@@ -84,7 +84,7 @@ class BodyParser {
   }
 
   void parseStatement() {
-    if (lexer_.accept(";") || skipAnnotation(lexer_)) return;
+    if (lexer_.accept(";") || parseAnnotation(context_)) return;
     if (lexer_.peek().is(Token::Kind::Directive)) return parseLocalDeclaration();
     if (lexer_.peek().is(Token::Kind::Identifier) && lexer_.peekSecond().is(":"))
       return parseLabel();

@@ -9,7 +9,9 @@ namespace ptxvk::parser {
 
 /// What the parts of the parser share.
 struct Context {
-  explicit Context(std::string_view text) : lexer(text) {}
+  explicit Context(std::string_view text) : lexer(text) {
+    module.lines = std::make_shared<ir::LineTable>();
+  }
 
   /// Records an error against the function being parsed, or else the module.
   void report(const Diagnostic& diagnostic) {

@@ -1,6 +1,7 @@
 #include "translator/ptx/parser/declarations.h"
 
 #include <fmt/format.h>
+#include <charconv>
 
 #include <algorithm>
 #include <bit>
@@ -204,10 +205,24 @@ std::vector<ir::Operand> parseFormals(Context& context) {
   return formals;
 }
 
-bool skipAnnotation(Lexer& lexer) {
+bool parseAnnotation(Context& context) {
+  Lexer& lexer = context.lexer;
+  ir::LineTable& lines = *context.module.lines;
+  const Location start = lexer.peek().location;
+  // A wrong number here costs only a comment.
+  const auto number = [&] {
+    uint64_t value = 0;
+    const std::string_view text = lexer.peek().is(Token::Kind::Number) ? lexer.next().text : "";
+    std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
+  };
   if (lexer.accept(".file")) {
+    const uint64_t file = number();
+    if (const Token& name = lexer.peek(); name.is(Token::Kind::String))
+      lines.files[file] = name.text.substr(1, name.text.size() - 2);
     lexer.skipRestOfLine();
   } else if (lexer.accept(".loc")) {
+    lines.entries.push_back({start, number(), number()});
     while (lexer.peek().is(Token::Kind::Number)) lexer.next();
     if (lexer.accept(",")) lexer.skipRestOfLine();
   } else if (lexer.accept(".section")) {

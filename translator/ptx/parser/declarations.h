@@ -17,6 +17,6 @@ std::vector<ir::VariableId> parseDeclaration(Context& context, ir::Linkage linka
 std::vector<ir::Operand> parseFormals(Context& context);
 
 /// Consumes a `.file`, `.loc`, `.section` or `.pragma`, none of which changes a result.
-bool skipAnnotation(Lexer& lexer);
+bool parseAnnotation(Context& context);
 
 }  // namespace ptxvk::parser

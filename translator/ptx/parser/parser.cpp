@@ -84,7 +84,7 @@ void parseTuning(Context& context) {
                                         ".maxnreg"};
   Lexer& lexer = context.lexer;
   while (lexer.peek().is(Token::Kind::Directive)) {
-    if (lexer.accept(".noreturn") || (lexer.peek().is(".pragma") && skipAnnotation(lexer)))
+    if (lexer.accept(".noreturn") || (lexer.peek().is(".pragma") && parseAnnotation(context)))
       continue;
     const Token name = lexer.peek();
     refuseIfMeaningless(name);
@@ -186,7 +186,7 @@ void parseAlias(Context& context) {
 
 void parseModuleStatement(Context& context) {
   Lexer& lexer = context.lexer;
-  if (lexer.accept(";") || skipAnnotation(lexer)) return;
+  if (lexer.accept(";") || parseAnnotation(context)) return;
   if (lexer.accept(".alias")) return parseAlias(context);
   const ir::Linkage linkage = parseLinkage(lexer);
   if (lexer.peek().is(".entry") || lexer.peek().is(".func")) return parseFunction(context, linkage);
@@ -246,12 +246,12 @@ void placeModuleVariables(ir::Module& module) {
       variable.offset = ir::alignUp(module.blockBytes, variable.alignment);
       module.blockBytes = variable.offset + variable.size();
       module.blockAlignment = std::max(module.blockAlignment, variable.alignment);
-      if (module.blockBytes <= passes::kLargestPool) continue;
+      if (module.blockBytes <= abi::kLargestPool) continue;
       // No kernel may use it, as if it were not defined.
       module.errors.push_back(
           {variable.location,
            fmt::format("with '{}', the module's variables are larger than the limit of {} MiB",
-                       variable.name, passes::kLargestPool >> 20)});
+                       variable.name, abi::kLargestPool >> 20)});
       module.blockBytes = variable.offset;
       variable.linkage = ir::Linkage::Extern;
     }

@@ -33,7 +33,9 @@ class Resolver {
   }
 
  private:
-  [[nodiscard]] uint64_t window(Space space) const { return windowOf(space, module_.addressSize); }
+  [[nodiscard]] uint64_t window(Space space) const {
+    return abi::windowOf(space, module_.addressSize);
+  }
 
   void convert(const ir::Instruction& cvta) {
     const Operand& result = cvta.operands[0];
@@ -71,7 +73,7 @@ class Resolver {
   }
 
   Operand isInside(Space space, const Operand& offset) {
-    const uint64_t size = space == Space::Const ? module_.constantBytes : kWindowBytes;
+    const uint64_t size = space == Space::Const ? module_.constantBytes : abi::kWindowBytes;
     return builder_.compute("is_" + std::string(ir::nameOf(space)),
                             {"setp", {Modifier::Lt}, {pointer_}},
                             {offset, Operand::immediate(size)});

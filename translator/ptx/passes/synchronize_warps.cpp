@@ -79,10 +79,12 @@ void insertSyncs(ir::Module& module, const Step& needsSync) {
   for (const ir::BlockId block : order) {
     std::vector<ir::Instruction> output;
     for (ir::Instruction& instruction : kernel.blocks[block].instructions) {
+      const bool hasGlobal = !onEntry[block].global.empty();
       if (needsSync(instruction, onEntry[block])) {
         ir::Builder(module, kernel, output, instruction.location)
             .emit({"bar", {ir::Modifier::Warp, ir::Modifier::Sync}},
-                  {ir::Operand::immediate(UINT32_MAX)});
+                  {ir::Operand::immediate(UINT32_MAX)})
+            .ordersOnlyShared = !hasGlobal;
       }
       output.push_back(std::move(instruction));
     }

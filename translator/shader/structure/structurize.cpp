@@ -44,6 +44,7 @@ struct Part {
 
 struct Shared {
   const Graph& graph;
+  const std::vector<Convergence>& needs;
   RegionFinder finder;
   /// Whether an edge to the block sets its flag, as seen from the region being written.
   std::vector<bool> isFlagged;
@@ -70,7 +71,7 @@ class RegionWriter {
 
   void write(Statements& out) {
     if (headers_.empty()) return writeSequence(parts_[root()].children, out);
-    Statement loop{.kind = Kind::Loop};
+    Statement loop{.kind = Kind::Loop, .headers = region_.headers};
     if (!usesBreak_) loop.flags = region_.headers;
     for (const Node header : region_.headers) shared_.isFlagged[header] = !usesBreak_;
     if (!usesBreak_ && region_.hasOneWayIn())
@@ -98,7 +99,9 @@ class RegionWriter {
 
   /// `break` leaves only one loop, and only for the thread that runs it.
   [[nodiscard]] bool canUseBreak() const {
-    bool can = region_.hasOneWayIn() && !region_.isCollective;
+    bool can = region_.hasOneWayIn() && std::ranges::none_of(region_.blocks, [&](Node block) {
+                 return shared_.needs[block] == Convergence::Masked;
+               });
     for (const Part& part : parts_) {
       if (part.isLoop()) forEachEdge(part, [&](Node next) { can &= partOf_.contains(next); });
     }
@@ -250,8 +253,11 @@ class RegionWriter {
 
 }  // namespace
 
-std::optional<Statements> structurize(const Graph& graph, const std::vector<bool>& collective) {
-  Shared shared{graph, RegionFinder(graph, collective), std::vector<bool>(graph.size())};
+std::optional<Statements> structurize(const Graph& graph, const std::vector<Convergence>& needs) {
+  std::vector<bool> collective;
+  collective.reserve(needs.size());
+  for (const Convergence need : needs) collective.push_back(need != Convergence::None);
+  Shared shared{graph, needs, RegionFinder(graph, collective), std::vector<bool>(graph.size())};
   Region whole{.blocks = std::vector<Node>(graph.size()), .entries = {0}};
   std::iota(whole.blocks.begin(), whole.blocks.end(), 0);
   Statements statements;

@@ -26,6 +26,8 @@ struct Statement {
   std::vector<Node> flags{};
   std::vector<Statement> body{};
   std::vector<Statement> otherwise{};
+  /// Of a loop: the blocks where an iteration starts.
+  std::vector<Node> headers{};
 };
 
 using Statements = std::vector<Statement>;
@@ -33,14 +35,19 @@ using Statements = std::vector<Statement>;
 /// Drivers mishandle deeper nests: lavapipe ignores conditions past 80.
 inline constexpr uint32_t kDeepestNesting = 64;
 
+/// What a block needs of the control flow around it.
+enum class Convergence : uint8_t {
+  None,
+  Native,  ///< Threads that part ways in a loop with it meet again at the post-dominator.
+  Masked,  ///< The same, and the loop has no `Break`, so that it can be turned into masks.
+};
+
 /// Turns any control-flow graph into nested `if` and loops that hold each block once.
 ///
-/// A block is `collective` if threads must run it together. A loop with such a block has no
-/// `Break`, and threads that part ways in it meet again at the post-dominator.
-///
 /// Needs: node 0 is the entry, has no predecessor and reaches all others; at most two successors.
-/// Returns nothing if collective loops nest past `kDeepestNesting`. Other code is flattened to fit.
+/// Returns nothing if loops that need convergence nest past `kDeepestNesting`. Other code is
+/// flattened to fit.
 std::optional<Statements> structurize(const analysis::Graph& graph,
-                                      const std::vector<bool>& collective);
+                                      const std::vector<Convergence>& needs);
 
 }  // namespace ptxvk::structure

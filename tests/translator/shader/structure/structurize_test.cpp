@@ -138,8 +138,8 @@ void measure(const Statements& statements, size_t depth, Shape& shape) {
   }
 }
 
-void checkProperties(const Graph& graph, const std::vector<bool>& collective) {
-  const std::optional<Statements> statements = structurize(graph, collective);
+void checkProperties(const Graph& graph, const std::vector<Convergence>& needs) {
+  const std::optional<Statements> statements = structurize(graph, needs);
   ASSERT_TRUE(statements);
   Shape shape;
   measure(*statements, 0, shape);
@@ -162,10 +162,14 @@ TEST(Structurize, RandomGraphsKeepTheirTraces) {
     std::mt19937 random(seed);
     const bool isLarge = seed % 20 == 0;
     const Graph graph = randomGraph(random, 2 + random() % (isLarge ? 600 : 40));
-    std::vector<bool> collective(graph.size());
+    std::vector<Convergence> needs(graph.size());
     if (!isLarge && seed % 2 == 1)
-      std::generate(collective.begin(), collective.end(), [&] { return random() % 4 == 0; });
-    ASSERT_NO_FATAL_FAILURE(checkProperties(graph, collective)) << "seed " << seed;
+      std::generate(needs.begin(), needs.end(), [&] {
+        return random() % 4 != 0 ? Convergence::None
+               : seed % 4 == 1   ? Convergence::Masked
+                                 : Convergence::Native;
+      });
+    ASSERT_NO_FATAL_FAILURE(checkProperties(graph, needs)) << "seed " << seed;
   }
 }
 
@@ -178,7 +182,7 @@ TEST(Structurize, ThreadsMeetAtEveryPostDominatorOutsideLoops) {
     if (std::ranges::any_of(traces, [](const Trace& t) { return t.size() == kLongestTrace; }))
       continue;
     Machine machine(graph, traces);
-    machine.run(*structurize(graph, std::vector<bool>(graph.size(), true)), 0xff);
+    machine.run(*structurize(graph, std::vector(graph.size(), Convergence::Masked)), 0xff);
     const std::vector<Node> postDominator = analysis::immediatePostDominators(graph);
     for (Node block = 0; block != kNoNode; block = postDominator[block]) {
       if (analysis::reachableFrom(graph, graph[block])[block]) continue;
@@ -192,7 +196,8 @@ TEST(Structurize, ThreadsMeetAtACollectiveBlockWhoseLoopSharesItsHeader) {
   // Block 1 heads both an inner loop of its own and an outer one through block 2.
   const Graph graph{{1}, {1, 2}, {1, 3}, {}};
   Machine machine(graph, {{0, 1, 2, 1, 1, 1, 2, 3}, {0, 1, 1, 2, 1, 2, 3}});
-  machine.run(*structurize(graph, {false, false, true, false}), 3);
+  using enum Convergence;
+  machine.run(*structurize(graph, {None, None, Masked, None}), 3);
   EXPECT_EQ(std::ranges::count(machine.visits(), std::pair{2U, 3U}), 2);
 }
 
@@ -201,13 +206,13 @@ TEST(Structurize, HugeLaddersAndLoopNestsStayLinearAndShallow) {
   Graph ladder(kSize);
   for (Node node = 0; node + 2 < kSize; ++node) ladder[node] = {node + 1, node + 2};
   ladder[kSize - 2] = {kSize - 1};
-  checkProperties(ladder, std::vector<bool>(kSize));
+  checkProperties(ladder, std::vector<Convergence>(kSize));
 
   constexpr Node kLoops = 2000;
   Graph nest(2 * kLoops + 2);
   for (Node node = 0; node <= 2 * kLoops; ++node) nest[node] = {node + 1};
   for (Node loop = 1; loop <= kLoops; ++loop) nest[2 * kLoops + 1 - loop].push_back(loop);
-  checkProperties(nest, std::vector<bool>(nest.size()));
+  checkProperties(nest, std::vector<Convergence>(nest.size()));
 }
 
 TEST(Dominators, AgreeWithTheirDefinition) {

@@ -1,0 +1,37 @@
+#include <gmock/gmock.h>
+
+#include "tests/support/shader_text.h"
+#include "translator/shader/lower/warps.h"
+
+namespace ptxvk::test {
+namespace {
+
+using namespace shader;
+using testing::HasSubstr;
+
+std::string lowered(const std::string& text, std::string_view target) {
+  return afterCleanUp(text, [&](Module& module) {
+    module.usesWarps = true;
+    lowerReductions(module, profile(target));
+    lowerWarps(module, profile(target), {});
+  });
+}
+
+TEST(LowerWarps, AReductionIsSubgroupArithmeticOnlyIfThatHasTheSameLanes) {
+  const auto sumOver = [](const std::string& lanes) {
+    return "%r = reduce u32 #" + std::to_string(static_cast<int>(Op::Add)) + " (input u32 @x) " +
+           lanes + "\n effect @f %r";
+  };
+  EXPECT_THAT(lowered(sumOver("u32:0xffffffff"), "amd"), HasSubstr("@subgroupAdd"));
+  EXPECT_THAT(lowered(sumOver("u32:0xffffffff"), "amd-wave64"), HasSubstr("@subgroupShuffle"));
+  EXPECT_THAT(lowered(sumOver("u32:0xffff"), "amd"), HasSubstr("@subgroupShuffle"));
+}
+
+TEST(LowerWarps, AFenceForSharedMemoryOrdersNothingElse) {
+  EXPECT_EQ(lowered("warpbarrier.shared\n warpbarrier", "amd"),
+            "\n  effect @ptxSyncWarpShared\n  effect @subgroupBarrier");
+  EXPECT_EQ(lowered("warpbarrier.shared", "lavapipe"), "\n  effect @subgroupMemoryBarrierShared");
+}
+
+}  // namespace
+}  // namespace ptxvk::test

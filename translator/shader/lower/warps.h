@@ -1,0 +1,17 @@
+#pragma once
+
+#include "translator/shader/ir/module.h"
+
+namespace ptxvk::shader {
+
+/// Turns `Reduce` into subgroup arithmetic where that covers the same lanes. Any other, and every
+/// `Match`, becomes a loop of shuffles.
+void lowerReductions(Module& module, const Target& target);
+
+/// Maps ballots, shuffles and barriers to the target's subgroups, which may be narrower or wider
+/// than a warp.
+///
+/// Needs: `maskControlFlow`.
+void lowerWarps(Module& module, const Target& target, const TranslationOptions& options);
+
+}  // namespace ptxvk::shader
