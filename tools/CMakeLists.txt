@@ -63,15 +63,17 @@ if(NOT PTXVK_SANITIZE)
     development/figures/against_cuda.cpp
     development/figures/against_glsl.cpp
     development/figures/cost.cpp
+    development/figures/machine_code.cpp
     development/figures/main.cpp
     development/figures/scaling.cpp
     development/figures/start.cpp
     development/figures/translation.cpp)
   target_compile_definitions(ptxvk-figures PRIVATE
     PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
+    PTXVK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
     PTXVK_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/bench/suite"
     PTXVK_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
-  target_link_libraries(ptxvk-figures PRIVATE ptxvk_tools CLI11::CLI11)
+  target_link_libraries(ptxvk-figures PRIVATE ptxvk_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
   add_dependencies(ptxvk-figures ptxvk)
 endif()
 

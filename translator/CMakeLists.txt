@@ -56,7 +56,6 @@ ptxvk_add_library(ptxvk_translator
   ptx/passes/remove_dead_code.cpp
   ptx/passes/remove_recursion.cpp
   ptx/passes/resolve_address_spaces.cpp
-  ptx/passes/simplify.cpp
   ptx/passes/spill_parameters.cpp
   ptx/passes/split_webs.cpp
   ptx/passes/synchronize_warps.cpp

@@ -21,9 +21,9 @@
 #include "translator/ptx/passes/lower_indirect_calls.h"
 #include "translator/ptx/passes/modernize.h"
 #include "translator/ptx/passes/promote_parameters.h"
+#include "translator/ptx/passes/remove_dead_code.h"
 #include "translator/ptx/passes/remove_recursion.h"
 #include "translator/ptx/passes/resolve_address_spaces.h"
-#include "translator/ptx/passes/simplify.h"
 #include "translator/ptx/passes/spill_parameters.h"
 #include "translator/ptx/passes/split_webs.h"
 #include "translator/ptx/passes/synchronize_warps.h"
@@ -58,7 +58,7 @@ passes::MemorySizes runPtxPasses(ir::Module& module, const Target& target,
   passes::gatherDivergentBarriers(module);
   for (ir::Function& function : module.functions) {
     passes::lowerBranchTables(module, function);
-    passes::simplify(function);
+    passes::removeDeadCode(function);
   }
   sizes.staticShared = passes::layOutShared(module);
   sizes.parameters = passes::layOutParameters(module);

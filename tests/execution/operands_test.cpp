@@ -73,7 +73,7 @@ TEST_P(Disguised, GuardsAndSharedRegistersChangeNothing) {
   const std::filesystem::path folder = scratchFolder();
   suite::Runner runner({.translation = {MathMode::Exact}});
   std::vector<suite::Case> cases = instructionSuite(GetParam()).cases;
-  // Neighbouring cases differ in a suffix, and take the same path through the emitter.
+  // Neighbouring cases differ in a suffix, and take the same path through the translator.
   const size_t stride = cases.size() / 40 | 1;
   for (size_t at = 0; at < cases.size(); at += stride) {
     suite::Case& testCase = cases[at];

@@ -9,18 +9,24 @@
 namespace ptxvk::figures {
 
 struct Settings {
-  /// A folder of PhysX 5's modules as PTX, and FleX's 64-bit library. Either may be empty.
+  /// A folder of PhysX 5's modules as PTX, and the libraries of FleX and of APEX's cloth. Any may
+  /// be empty.
   std::filesystem::path physx;
   std::filesystem::path flex;
+  std::filesystem::path apex;
   /// An empty folder for files on the way.
   std::filesystem::path scratch;
 };
 
 void measureTranslation(const Settings& settings);
+void measureMachineCode(const Settings& settings);
 void measureScaling(const Settings& settings);
 void measureStart(const Settings& settings);
 void measureAgainstGlsl(const Settings& settings);
 void measureAgainstCuda(const Settings& settings);
+
+/// The `.ptx` files of a folder, in order. Throws if there are none.
+std::vector<std::filesystem::path> modulesIn(const std::filesystem::path& folder);
 
 struct Goal {
   enum class Side : uint8_t { AtMost, AtLeast };

@@ -23,18 +23,18 @@ namespace {
 
 int run(int argc, char** argv) {
   using Part = std::pair<std::string, void (*)(const Settings&)>;
-  const std::vector<Part> parts{{"translation", measureTranslation},
-                                {"scaling", measureScaling},
-                                {"start", measureStart},
-                                {"glsl", measureAgainstGlsl},
-                                {"cuda", measureAgainstCuda}};
+  const std::vector<Part> parts{
+      {"translation", measureTranslation}, {"machine-code", measureMachineCode},
+      {"scaling", measureScaling},         {"start", measureStart},
+      {"glsl", measureAgainstGlsl},        {"cuda", measureAgainstCuda}};
   CLI::App app("Measures ptxvk beside its peers, and prints a Markdown table.", "ptxvk-figures");
   Settings settings{.scratch =
                         std::filesystem::path(PTXVK_SCRATCH_FOLDER) / std::to_string(getpid())};
   std::vector<std::string> only;
   app.add_option("--physx", settings.physx, "A folder of PhysX 5's modules as .ptx files")
       ->check(CLI::ExistingDirectory);
-  app.add_option("--flex", settings.flex, "NvFlexReleaseCUDA_x64.dll")->check(CLI::ExistingFile);
+  app.add_option("--flex", settings.flex, "NvFlexReleaseCUDA_x86.dll")->check(CLI::ExistingFile);
+  app.add_option("--apex", settings.apex, "APEX_ClothingGPU_x86.dll")->check(CLI::ExistingFile);
   app.add_option("--only", only, "Only these parts")->check(CLI::IsMember(parts));
   CLI11_PARSE(app, argc, argv);
 

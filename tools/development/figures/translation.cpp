@@ -17,14 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> modulesIn(const fs::path& folder) {
-  std::vector<fs::path> modules{fs::directory_iterator(folder), {}};
-  std::erase_if(modules, [](const fs::path& path) { return path.extension() != ".ptx"; });
-  if (modules.empty()) throw std::runtime_error(folder.string() + " has no .ptx file");
-  std::ranges::sort(modules);
-  return modules;
-}
-
 /// Each tool is one process for each module.
 struct Race {
   double ours = 0;
@@ -52,16 +44,20 @@ struct Race {
   }
 };
 
-void translateToGlsl(const std::vector<fs::path>& modules) {
+/// Returns the number of lines.
+int64_t translateToGlsl(const std::vector<fs::path>& modules) {
+  int64_t lines = 0;
   const Target target = profileNamed("nvidia").value_or(Target{});
   for (const fs::path& path : modules) {
     const runtime::Program program({path, runtime::readText(path)});
     for (const ir::FunctionId kernel : program.kernels()) {
       Diagnostics errors;
-      if (!translateKernel(program.module(), kernel, target, {}, errors))
-        throw std::runtime_error(describe(program.source(), errors));
+      const auto translated = translateKernel(program.module(), kernel, target, {}, errors);
+      if (!translated) throw std::runtime_error(describe(program.source(), errors));
+      lines += std::ranges::count(translated->glsl, '\n');
     }
   }
+  return lines;
 }
 
 /// Returns how many kernels it found.
@@ -81,9 +77,12 @@ void measurePhysx(const Settings& settings) {
   if (settings.physx.empty()) return printUnmeasured("PhysX 5", "give --physx");
   const std::vector<fs::path> modules = modulesIn(settings.physx);
   const Race race(modules, settings.scratch);
-  race.print("Rate from PTX to SPIR-V, PhysX 5", race.ours, 2.5);
-  race.print("Rate from PTX to GLSL, PhysX 5", costOf([&] { translateToGlsl(modules); }).cpuSeconds,
-             50);
+  race.print("Rate from PTX to SPIR-V, PhysX 5", race.ours, 6);
+  int64_t lines = 0;
+  race.print("Rate from PTX to GLSL, PhysX 5",
+             costOf([&] { lines = translateToGlsl(modules); }).cpuSeconds, 50);
+  printRow("Lines of GLSL, PhysX 5", fmt::format("{}; 350000", lines),
+           static_cast<double>(lines) / 350'000, atMost(1));
   printRow("Peak memory for any module of PhysX 5",
            fmt::format("{} MiB; 1 GiB", race.peakBytes >> 20),
            static_cast<double>(race.peakBytes) / (1 << 30), atMost(1));
@@ -104,6 +103,14 @@ void measureFlex(const Settings& settings) {
 }
 
 }  // namespace
+
+std::vector<fs::path> modulesIn(const fs::path& folder) {
+  std::vector<fs::path> modules{fs::directory_iterator(folder), {}};
+  std::erase_if(modules, [](const fs::path& path) { return path.extension() != ".ptx"; });
+  if (modules.empty()) throw std::runtime_error(folder.string() + " has no .ptx file");
+  std::ranges::sort(modules);
+  return modules;
+}
 
 void measureTranslation(const Settings& settings) {
   measureFlex(settings);

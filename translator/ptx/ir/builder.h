@@ -13,7 +13,7 @@ class Builder {
           Location location)
       : module_(module), function_(function), output_(output), location_(location) {}
 
-  /// A new register. The printer and the emitter make its name unique.
+  /// A new register. The printers make its name unique.
   Operand temporary(std::string_view name, Type type);
 
   Instruction& emit(const Mnemonic& mnemonic, std::vector<Operand> operands);

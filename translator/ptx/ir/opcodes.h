@@ -27,7 +27,7 @@ enum class Opcode : uint8_t {
 };
 // clang-format on
 
-/// The instruction family, which decides what emits it.
+/// The instruction family, which decides what builds its shader IR.
 enum class Family : uint8_t {
   Integer,
   Float,

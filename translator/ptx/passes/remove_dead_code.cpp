@@ -13,7 +13,7 @@ bool mustStay(const ir::Instruction& instruction) {
 
 }  // namespace
 
-std::vector<bool> removeDeadCode(ir::Function& function) {
+void removeDeadCode(ir::Function& function) {
   // The instructions that write each register, as linked lists in one array.
   struct Definer {
     const ir::Instruction* instruction;
@@ -52,7 +52,6 @@ std::vector<bool> removeDeadCode(ir::Function& function) {
       return !stays;
     });
   }
-  return isNeeded;
 }
 
 }  // namespace ptxvk::passes

@@ -3,8 +3,8 @@
 #include "tests/support/text.h"
 #include "translator/ptx/passes/gather_barriers.h"
 #include "translator/ptx/passes/modernize.h"
+#include "translator/ptx/passes/remove_dead_code.h"
 #include "translator/ptx/passes/resolve_address_spaces.h"
-#include "translator/ptx/passes/simplify.h"
 #include "translator/ptx/passes/spill_parameters.h"
 #include "translator/ptx/passes/split_webs.h"
 #include "translator/ptx/passes/synchronize_warps.h"
@@ -116,23 +116,13 @@ TEST(GatherBarriers, LeavesEarlyExitsAloneButNotDivergentArms) {
             1U);
 }
 
-void simplify(ir::Module& module) { passes::simplify(module.functions[0]); }
-
-TEST(Simplify, ReadsConstantsAndCopiesAtTheirSourceAndDropsUnreadResults) {
+TEST(RemoveDeadInstructions, KeepsWhatAStoreNeedsAndNothingElse) {
   const std::string text =
-      afterPass({"mov.u32 %r1, 31; mov.u32 %r2, %tid.x; mov.b32 %r3, %r2;"
-                 "shfl.sync.down.b32 %r4|%p1, %r3, 1, %r1, -1; st.global.u32 [%r3], %r4;"},
-                simplify);
-  EXPECT_THAT(text, HasSubstr("%r4|_, %r2, 1, 31, -1;\n  st.global.u32 [%r2], %r4;"));
-  EXPECT_EQ(occurrences(text, "mov."), 1U);
-}
-
-TEST(Simplify, KeepsACopyWhoseSourceChangesAndARegisterWithTwoValues) {
-  const std::string text = afterPass({"mov.u32 %r1, %tid.x; mov.u32 %r2, %r1; add.u32 %r1, %r1, 1; "
-                                      "mov.u32 %r3, 5; @%p1 mov.u32 %r3, %r1;"
-                                      "add.u32 %r4, %r2, %r3; st.global.u32 [%r1], %r4;"},
-                                     simplify);
-  EXPECT_THAT(text, HasSubstr("add.u32 %r4, %r2, %r3;"));
+      afterPass({"mov.u32 %r1, %tid.x; add.u32 %r2, %r1, 1; mul.lo.u32 %r3, %r2, %r2; "
+                 "st.global.u32 [%r1], %r2;"},
+                [](ir::Module& module) { passes::removeDeadCode(module.functions[0]); });
+  EXPECT_THAT(text, HasSubstr("add.u32 %r2, %r1, 1;"));
+  EXPECT_EQ(occurrences(text, "mul."), 0U);
 }
 
 }  // namespace
