@@ -21,10 +21,12 @@ const std::string kLoadFloat = "ld.global.f32 %f0, [%a0];";
 const std::string kStoreFloat = "st.global.f32 [%a0], %f0;";
 
 TEST(OnGpus, AccessesAreCoherentWhereABarrierSeparatesAStoreFromThem) {
-  for (const std::string barrier : {"bar.sync 0;", "membar.cta;"}) {
+  const auto check = [](const std::string& barrier) {
     EXPECT_EQ(occurrences(glslOf(kStore + barrier + kLoad + kStore), "PtxCoherentUint("), 3U);
     EXPECT_THAT(glslOf(kLoad + barrier + kStore), Not(HasSubstr("coherent")));
-  }
+  };
+  check("bar.sync 0;");
+  check("membar.cta;");
   const std::string inTwoArms = "mov.u32 %r1, %tid.x; setp.lt.u32 %p0, %r1, 32; @%p0 bra read;" +
                                 kStore + "membar.cta; ret; read: membar.cta;" + kLoad +
                                 "st.shared.u32 [word], %r0;";

@@ -31,8 +31,8 @@ struct Counts {
     const fs::path output = settings.scratch / "counts.json";
     // Some kernels would take all the machine's memory.
     costOfCommand({"sh", "-c", R"(ulimit -v 4000000; "$@" > "$0")", output,
-                   PTXVK_SOURCE_FOLDER "/tools/dev", "on", chip.driver, PTXVK_COMMAND, "inspect",
-                   input, "--json", "--device", "0", "--target", chip.profile});
+                   fs::path(PTXVK_SOURCE_FOLDER) / "tools/dev", "on", chip.driver, PTXVK_COMMAND,
+                   "inspect", input, "--json", "--device", "0", "--target", chip.profile});
     const nlohmann::json report = nlohmann::json::parse(runtime::readText(output));
     for (const nlohmann::json& module : report.at("modules")) {
       for (const nlohmann::json& kernel : module.at("kernels")) {
