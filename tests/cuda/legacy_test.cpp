@@ -61,16 +61,17 @@ TEST_F(Driver, KeepsARuntimesValuesUntilTheirContextGoes) {
   ASSERT_OK(callSlot(kContextTable, 1, &inner, 0U, 0));
   int kept = 0;
   int deleted = 0;
-  void (*const destroy)(Handle, void*, int*) = [](Handle, void*, int* count) {
-    ++*count;
+  void (*const destroy)(Handle, void*, void*) = [](Handle, void*, void* count) {
+    ++*static_cast<int*>(count);
     EXPECT_OK(cuCtxSynchronize());
   };
-  for (int* value : {&kept, &deleted})
+  for (void* value : {&kept, &deleted})
     EXPECT_OK(callSlot(kValueTable, 0, Handle{}, value, value, destroy));
-  EXPECT_OK(callSlot(kValueTable, 1, inner, &deleted));
+  EXPECT_OK(callSlot(kValueTable, 1, inner, static_cast<void*>(&deleted)));
   void* found = nullptr;
-  EXPECT_NE(callSlot(kValueTable, 2, &found, context, &kept), Result::Success);
-  EXPECT_OK(callSlot(kValueTable, 2, &found, inner, &kept));
+  void* const key = &kept;
+  EXPECT_NE(callSlot(kValueTable, 2, &found, context, key), Result::Success);
+  EXPECT_OK(callSlot(kValueTable, 2, &found, inner, key));
   EXPECT_EQ(found, &kept);
   EXPECT_OK(cuCtxDestroy_v2(inner));
   EXPECT_EQ(std::pair(kept, deleted), std::pair(1, 0));
