@@ -8,8 +8,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     $<$<BOOL:${PTXVK_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 sees an overlap in every `"text" + std::string` (its bug 105329).
-  target_compile_options(ptxvk_options INTERFACE -Wno-restrict)
+  # GCC 12 sees an overlap in every `"text" + std::string` (its bug 105329). After a precompiled
+  # header it also forgets that std::char_traits turns off the other three.
+  target_compile_options(ptxvk_options INTERFACE
+    -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds -Wno-stringop-overread)
 endif()
 if(MINGW)
   # At -O1, GCC 12 takes every std::optional for one that may be read while empty.
@@ -32,4 +34,12 @@ endif()
 function(ptxvk_add_library name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PUBLIC ptxvk_options)
+endfunction()
+
+# For a target of many files. It saves a quarter of its build. The arguments are more headers.
+function(ptxvk_precompile_headers name)
+  foreach(header algorithm array filesystem functional map memory optional set span string
+      unordered_map vector fmt/format.h ${ARGN})
+    target_precompile_headers(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+  endforeach()
 endfunction()

@@ -29,6 +29,7 @@ ptxvk_add_library(ptxvk_runtime
   files/output_files.cpp
   images/image_table.cpp
   images/textures.cpp)
+ptxvk_precompile_headers(ptxvk_runtime)
 # Only the Linux command runs suites.
 if(NOT WIN32)
   target_sources(ptxvk_runtime PRIVATE

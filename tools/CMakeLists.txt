@@ -40,6 +40,7 @@ ptxvk_add_library(ptxvk_tools
   doctor/abilities.cpp
   doctor/self_test.cpp
   starter/usage.cpp)
+ptxvk_precompile_headers(ptxvk_tools)
 target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
   PUBLIC ptxvk_reference ptxvk_runtime

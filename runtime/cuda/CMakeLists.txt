@@ -26,6 +26,7 @@ add_library(ptxvk_cuda SHARED
   driver/streams.cpp
   driver/textures.cpp
   driver/transfer.cpp)
+ptxvk_precompile_headers(ptxvk_cuda)
 target_link_libraries(ptxvk_cuda PRIVATE ptxvk_cuda_log ptxvk_runtime Threads::Threads)
 ptxvk_export(ptxvk_cuda "${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.txt" "")
 
