@@ -39,6 +39,14 @@ float ptxSqrtWithSubnormals(float x) {
   return isTiny ? root * uintBitsToFloat(95u << 23) : root;
 }
 
+// Correctly rounded, on a device whose products keep subnormals.
+float ptxShortSqrtF32(float x) {
+  bool isTiny = x < uintBitsToFloat(67u << 23);
+  precise float scaled = x * uintBitsToFloat((isTiny ? 223u : 127u) << 23);
+  precise float root = uintBitsToFloat(ptxMidRangeRootF32(scaled)) * uintBitsToFloat((isTiny ? 79u : 127u) << 23);
+  return mix(root, x, any(bvec2(x == 0.0, x == uintBitsToFloat(ptxInfinityF32))));
+}
+
 double ptxWidenWithSubnormals(float x) {
   bool isTiny = ptxIsSubnormalF32(x);
   precise double wide = double(isTiny ? ptxScaleSubnormal(x) : x);

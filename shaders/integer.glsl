@@ -130,3 +130,9 @@ uint ptxFindNthSet(uint mask, uint base, int n) {
   }
   return ~0u;
 }
+
+// The shift that brings the highest set bit to the top, or -1 if there is none.
+int ptxShiftAmount(uint bits) {
+  int highest = findMSB(bits);
+  return highest < 0 ? highest : 31 - highest;
+}

@@ -7,7 +7,12 @@ uint ptxInShared(uint offset) { return min(offset, ptxSharedBytes - 1u); }
 
 uint ptxLocalWord(uint offset) { return min(offset >> 2, ptxLocalWords - 1u); }
 
-// The same for a device address, where a stray one would reach the host's own memory.
+// With no clamp, a driver merges the loads of neighbouring members.
+uint64_t ptxInVariables(uint offset) { return ptxPool + uint64_t(ptxVariables) + uint64_t(offset); }
+
+uint64_t ptxInParameters(uint offset) { return uint64_t(ptxParameters) + (offset < ptxParameterBytes ? offset : 0u); }
+
+// Keeps a device address in the pool, where a stray one would reach the host's own memory.
 uint64_t ptxKeepInPool(uint64_t address) { return ptxPool + min(address - ptxPool, uint64_t(ptxPoolLimit)); }
 
 // A 32-bit pointer to pinned memory lies above those into the pool.

@@ -18,10 +18,13 @@ RealT ptxSplitFxx(RealT x, out int exponent) {
   return WordBitsToReal((bits & ptxSmallestNormalFxx - 1u) | ptxOneFxx);
 }
 
+uint ptxTopWordFxx(RealT x) { return uint(RealBitsToWord(x) >> ptxFxx.fractionBits + ptxFxx.exponentBits - 31); }
+
 // From 2^-60 up to 2^60, where no step below can overflow or underflow.
 bool ptxAreMidRangeFxx(RealT a, RealT b) {
-  const WordT least = WordT(ptxBiasFxx - 60) << ptxFxx.fractionBits;
-  return max(ptxMagnitudeFxx(a) - least, ptxMagnitudeFxx(b) - least) < WordT(120) << ptxFxx.fractionBits;
+  const int exponentAt = 32 - ptxFxx.exponentBits;
+  const uint least = uint(ptxBiasFxx - 60) << exponentAt;
+  return max((ptxTopWordFxx(a) << 1) - least, (ptxTopWordFxx(b) << 1) - least) < 120u << exponentAt;
 }
 
 // The bits of `rounded` times 2^scale. `lean` is the sign of what `rounded` lacks of the true value,
@@ -34,16 +37,9 @@ WordT ptxScaleFxx(WordT rounded, int scale, int lean) {
   return min((WordT(clamp(exponent - 1, 0, 2 * ptxBiasFxx)) << ptxFxx.fractionBits) + kept, ptxInfinityFxx);
 }
 
-// Newton's steps bring the quotient within one unit. Exact residuals then choose between it and its
-// neighbour.
-RealT ptxRefinedDivFxx(RealT a, RealT b) {
-  bool isFar = !ptxAreMidRangeFxx(a, b);
-  RealT x = abs(a), y = abs(b);
-  int above = 0, below = 0;
-  if (isFar) {
-    x = ptxSplitFxx(a, above);
-    y = ptxSplitFxx(b, below);
-  }
+// For positive operands. Newton's steps bring the quotient within one unit, and exact residuals then
+// choose between it and its neighbour. `lean` has the sign of what the result lacks.
+WordT ptxMidRangeQuotientFxx(RealT x, RealT y, out RealT lean) {
   precise RealT inverse = RealT(1.0 / float(y));
   if (ptxFxx.fractionBits > 23) inverse = fma(fma(-y, inverse, RealT(1)), inverse, inverse);
   precise RealT quotient = x * inverse;
@@ -52,9 +48,22 @@ RealT ptxRefinedDivFxx(RealT a, RealT b) {
   WordT neighbour = RealBitsToWord(quotient) + WordT(SignedWord(residual < RealT(0) ? -1 : 1));
   precise RealT other = fma(-y, WordBitsToReal(neighbour), x);
   bool isCloser = abs(other) < abs(residual);
-  WordT bits = isCloser ? neighbour : RealBitsToWord(quotient);
+  lean = isCloser ? other : residual;
+  return isCloser ? neighbour : RealBitsToWord(quotient);
+}
+
+RealT ptxRefinedDivFxx(RealT a, RealT b) {
+  bool isFar = !ptxAreMidRangeFxx(a, b);
+  RealT x = abs(a), y = abs(b);
+  int above = 0, below = 0;
   if (isFar) {
-    bits = ptxScaleFxx(bits, above - below, int(sign(isCloser ? other : residual)));
+    x = ptxSplitFxx(a, above);
+    y = ptxSplitFxx(b, below);
+  }
+  RealT lean;
+  WordT bits = ptxMidRangeQuotientFxx(x, y, lean);
+  if (isFar) {
+    bits = ptxScaleFxx(bits, above - below, int(sign(lean)));
     WordT top = ptxMagnitudeFxx(a), bottom = ptxMagnitudeFxx(b);
     bool isNan = any(bvec2(top == bottom, max(top, bottom) > ptxInfinityFxx));
     WordT special = mix(mix(WordT(0), ptxInfinityFxx, top > bottom), ~ptxSignFxx, isNan);
@@ -64,6 +73,16 @@ RealT ptxRefinedDivFxx(RealT a, RealT b) {
 }
 
 // The right root r of x is the one with r * below < x <= r * above, for its two neighbours.
+WordT ptxMidRangeRootFxx(RealT x) {
+  precise RealT inverse = RealT(inversesqrt(float(x)));
+  if (ptxFxx.fractionBits > 23) inverse = fma(fma(-x * inverse, inverse, RealT(1)), RealT(0.5) * inverse, inverse);
+  precise RealT root = x * inverse;
+  root = fma(fma(-root, root, x), RealT(0.5) * inverse, root);
+  WordT bits = RealBitsToWord(root);
+  precise RealT low = fma(-root, WordBitsToReal(bits - 1u), x), high = fma(-root, WordBitsToReal(bits + 1u), x);
+  return bits + WordT(high > RealT(0)) - WordT(low <= RealT(0));
+}
+
 RealT ptxRefinedSqrtFxx(RealT a) {
   bool isFar = any(bvec2(!ptxAreMidRangeFxx(a, a), a < RealT(0)));
   RealT x = a;
@@ -73,13 +92,7 @@ RealT ptxRefinedSqrtFxx(RealT a) {
     exponent -= ptxBiasFxx;
     x = WordBitsToReal(RealBitsToWord(x) + (WordT(exponent & 1) << ptxFxx.fractionBits));
   }
-  precise RealT inverse = RealT(inversesqrt(float(x)));
-  if (ptxFxx.fractionBits > 23) inverse = fma(fma(-x * inverse, inverse, RealT(1)), RealT(0.5) * inverse, inverse);
-  precise RealT root = x * inverse;
-  root = fma(fma(-root, root, x), RealT(0.5) * inverse, root);
-  WordT bits = RealBitsToWord(root);
-  precise RealT low = fma(-root, WordBitsToReal(bits - 1u), x), high = fma(-root, WordBitsToReal(bits + 1u), x);
-  bits += WordT(high > RealT(0)) - WordT(low <= RealT(0));
+  WordT bits = ptxMidRangeRootFxx(x);
   if (isFar) {
     bits += WordT(SignedWord(exponent >> 1)) << ptxFxx.fractionBits;
     bits = mix(bits, RealBitsToWord(a), ptxMagnitudeFxx(a) - 1u >= ptxInfinityFxx - 1u);

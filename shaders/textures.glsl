@@ -30,51 +30,53 @@ uvec4 ptxRawTexel(PtxImage image, int dimensions, ivec3 at) {
   return uvec4(PtxTexel4(image.address + (offset & ~3u)).bits >> (offset & 3u) * 8u, 0u, 0u, 0u);
 }
 
-// Missing channels read 0, alpha included.
-uvec4 ptxKeepChannels(PtxImage image, uvec4 texel) {
-  return mix(uvec4(0u), texel, lessThan(ivec4(0, 1, 2, 3), ivec4(image.channels)));
-}
-
-uvec4 ptxWidenChannels(PtxImage image, uvec4 raw) {
-  if (image.encoding == ptxFloating) return floatBitsToUint(vec4(unpackHalf2x16(raw.x), unpackHalf2x16(raw.y)));
+// A driver inlines this at every fetch, and a loop keeps it short.
+uvec4 ptxWidenChannels(PtxImage image, uvec2 raw) {
   int width = 8 * image.channelBytes;
-  uvec4 fields = width == 8 ? raw.xxxx >> uvec4(0, 8, 16, 24) : raw.xxyy >> uvec4(0, 16, 0, 16);
-  bool isSigned = image.encoding == ptxSigned || image.encoding == ptxSnorm;
-  ivec4 values = isSigned ? bitfieldExtract(ivec4(fields), 0, width) : ivec4(bitfieldExtract(fields, 0, width));
-  if (image.encoding < ptxUnorm) return uvec4(values);
-  return floatBitsToUint(max(vec4(values) / float((1 << width - int(isSigned)) - 1), -1.0));
+  bool isSigned = any(equal(uvec2(image.encoding), uvec2(ptxSigned, ptxSnorm)));
+  int largest = (1 << width - int(isSigned)) - 1;
+  uvec4 texel = uvec4(0u);
+  int bit = width * image.channels;
+  do {
+    bit -= width;
+    int value = bitfieldExtract(int(mix(raw.x, raw.y, bit >= 32)), bit & 31, width) & mix(largest, -1, isSigned);
+    float real = mix(max(float(value) / float(largest), -1.0), unpackHalf2x16(uint(value)).x, image.encoding == ptxFloating);
+    texel = uvec4(mix(floatBitsToUint(real), uint(value), image.encoding < ptxFloating), texel.xyz);
+  } while (bit > 0);
+  return texel;
 }
 
-// The texel at whole coordinates, or zero outside.
+// The texel at whole coordinates, or zero outside. Missing channels read 0, where Vulkan gives an alpha of 1.
 uvec4 ptxTexel(PtxImage image, int dimensions, ivec3 at) {
   if (!ptxIsInside(image, dimensions, at)) return uvec4(0u);
-  uvec4 texel = ptxRawTexel(image, dimensions, at);
-  if (image.channelBytes < 4) texel = ptxWidenChannels(image, texel);
-  return ptxKeepChannels(image, texel);
+  uvec4 raw = ptxRawTexel(image, dimensions, at);
+  if (image.channelBytes < 4) return ptxWidenChannels(image, raw.xy);
+  return uvec4(raw.xyz, mix(0u, raw.w, image.channels == 4));
 }
 
 uvec4 ptxFetch(uint handle, int dimensions, ivec3 at) { return ptxTexel(ptxImage(handle), dimensions, at); }
 
-const uint ptxWrap = 0u;
+// Wrapping is 0.
 const uint ptxMirror = 1u;
 const uint ptxClampToEdge = 2u;
 const uint ptxBorder = 4u;
 
 // Coordinates in texels. Repeating ones are reduced first, to keep their precision.
 vec3 ptxInTexels(PtxImage image, int dimensions, vec3 at) {
-  at = mix(at, vec3(0.0), isnan(at));
-  precise vec3 reduced = at - 2.0 * trunc(0.5 * at);
-  at = mix(at, reduced, lessThan(image.addressModes, uvec3(ptxClampToEdge)));
+  vec3 repeating = mix(vec3(0.0), at, lessThan(image.addressModes, uvec3(ptxClampToEdge)));
+  precise vec3 reduced = at - 2.0 * trunc(0.5 * repeating);
+  at = mix(reduced, vec3(0.0), isnan(reduced));
   precise vec3 scaled = image.isNormalized != 0u ? at * vec3(image.extent) : at;
   return mix(vec3(0.5), clamp(scaled, -16777216.0, 16777216.0), lessThan(ivec3(0, 1, 2), ivec3(dimensions)));
 }
 
-ivec3 ptxApplyAddressModes(PtxImage image, ivec3 at) {
-  ivec3 extent = max(image.extent, 1);
-  ivec3 repeated = ivec3(uvec3(at + 4 * extent) % uvec3(2 * extent));
-  ivec3 result = mix(clamp(at, ivec3(0), extent - 1), at, equal(image.addressModes, uvec3(ptxBorder)));
-  result = mix(result, min(repeated, 2 * extent - 1 - repeated), equal(image.addressModes, uvec3(ptxMirror)));
-  return mix(result, ivec3(uvec3(repeated) % uvec3(extent)), equal(image.addressModes, uvec3(ptxWrap)));
+// The coordinates are whole numbers. Floats hold them exactly, and divide in fewer steps than integers.
+ivec3 ptxApplyAddressModes(PtxImage image, vec3 at) {
+  vec3 last = vec3(image.extent - 1);
+  vec3 period = vec3(uvec3(image.extent) << (image.addressModes & ptxMirror));
+  vec3 repeated = at - period * floor((at + 0.5) / period);
+  at = mix(at, min(repeated, 2.0 * last + 1.0 - repeated), lessThan(image.addressModes, uvec3(ptxClampToEdge)));
+  return ivec3(mix(min(max(at, 0.0), last), at, equal(image.addressModes, uvec3(ptxBorder))));
 }
 
 // For a texture that the device has no sampler for. The weights have eight bits, as on NVIDIA's
@@ -84,13 +86,14 @@ uvec4 ptxSampleByHand(PtxImage image, int dimensions, vec3 at) {
   vec3 position = ptxInTexels(image, dimensions, at) - (isFiltered ? 0.5 : 0.0);
   vec3 first = floor(position);
   vec3 share = isFiltered ? roundEven((position - first) * 256.0) / 256.0 : vec3(0.0);
-  uvec4 texel;
+  // With no first value, a driver would carry it round every loop that the fetch is in.
+  uvec4 texel = uvec4(0u);
   vec4 sum = vec4(0.0);
   for (int corner = 0; corner < (isFiltered ? 1 << dimensions : 1); ++corner) {
     ivec3 side = ivec3(corner) >> ivec3(0, 1, 2) & 1;
     vec3 weights = mix(1.0 - share, share, bvec3(side));
     float weight = weights.x * weights.y * weights.z;
-    texel = ptxTexel(image, dimensions, ptxApplyAddressModes(image, ivec3(first) + side));
+    texel = ptxTexel(image, dimensions, ptxApplyAddressModes(image, first + vec3(side)));
     if (weight != 0.0) sum += weight * uintBitsToFloat(texel);
   }
   return isFiltered ? floatBitsToUint(sum) : texel;
@@ -113,10 +116,10 @@ uvec4 ptxSample(uint handle, int dimensions, vec3 at) {
 // One channel of the four texels that a filter would read, anticlockwise from the lower left.
 uvec4 ptxGather(uint handle, int dimensions, vec3 at, int channel) {
   PtxImage image = ptxImage(handle);
-  ivec3 first = ivec3(floor(ptxInTexels(image, dimensions, at) - 0.5));
-  uvec4 result;
+  vec3 first = floor(ptxInTexels(image, dimensions, at) - 0.5);
+  uvec4 result = uvec4(0u);
   for (int corner = 0; corner < 4; ++corner) {
-    ivec3 side = ivec3(corner == 1 || corner == 2, corner < 2, 0);
+    vec3 side = vec3(corner == 1 || corner == 2, corner < 2, 0);
     result[corner] = ptxTexel(image, dimensions, ptxApplyAddressModes(image, first + side))[channel];
   }
   return result;

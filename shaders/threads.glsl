@@ -31,7 +31,24 @@ uint ptxBallotOfWarp(bool vote) {
 // What a shuffle has read from a lane, or 0 if that is not among those that take part.
 uint ptxIfAmong(uint value, uint lane, uint lanes) { return mix(0u, value, (lanes >> lane & 1u) != 0u); }
 
-float ptxFloatIfAmong(float value, uint lane, uint lanes) { return mix(0.0, value, (lanes >> lane & 1u) != 0u); }
+float ptxIfAmongFloat(float value, uint lane, uint lanes) { return mix(0.0, value, (lanes >> lane & 1u) != 0u); }
+
+uint ptxShuffle(uint value, uint lane, uint lanes) {
+  uint first = ptxSubgroupSize > ptxWarpSize ? gl_SubgroupInvocationID & ~(ptxWarpSize - 1u) : 0u;
+  return ptxIfAmong(subgroupShuffle(value, first | lane), lane, lanes);
+}
+
+uint ptxShuffleXor(uint value, uint flipped, uint lanes) {
+  return ptxIfAmong(subgroupShuffleXor(value, flipped), (gl_SubgroupInvocationID ^ flipped) % ptxWarpSize, lanes);
+}
+
+float ptxShuffleFloat(float value, uint lane, uint lanes) {
+  return uintBitsToFloat(ptxShuffle(floatBitsToUint(value), lane, lanes));
+}
+
+float ptxShuffleXorFloat(float value, uint flipped, uint lanes) {
+  return uintBitsToFloat(ptxShuffleXor(floatBitsToUint(value), flipped, lanes));
+}
 
 void ptxSyncWarpShared() {
   controlBarrier(gl_ScopeSubgroup, gl_ScopeSubgroup, gl_StorageSemanticsShared, gl_SemanticsAcquireRelease);

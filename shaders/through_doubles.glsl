@@ -1,4 +1,4 @@
-// Correctly rounded f32 operations for a device with doubles and no fused f32 fma.
+// Correctly rounded f32 operations for a device with doubles.
 
 // The product is exact, but the sum may round to a tie between two floats that was none. Then it is
 // moved one unit towards the true sum. Each of the two differences is what was lost, or else 0.
@@ -13,16 +13,30 @@ float ptxFmaThroughDoubles(float a, float b, float c) {
 }
 
 // These two take floats that have been widened, and come close enough for narrowing to round rightly.
+// Mesa's own estimates for doubles are long routines. A subtraction of bits gives 4 right ones, and
+// each of Newton's steps doubles them.
 double ptxQuotientOfFloats(double a, double b) {
-  precise double inverse = 1.0lf / b, estimate = a * inverse;
-  precise double quotient = fma(fma(-b, estimate, a), inverse, estimate);
-  quotient = fma(fma(-b, quotient, a), inverse, quotient);
-  return ptxIsOrdinaryF64(estimate) ? quotient : estimate;
+  precise double inverse = packDouble2x32(uvec2(0u, 0x7fde6238u - unpackDouble2x32(b).y));
+  for (int step = 0; step < 3; ++step) inverse = fma(fma(-b, inverse, 1.0lf), inverse, inverse);
+  double flipped = packDouble2x32(uvec2(0u, unpackDouble2x32(b).y ^ 0x7ff00000u));
+  inverse = mix(inverse, flipped, ptxIsZeroOrInfinite(b));
+  precise double estimate = a * inverse, quotient = fma(fma(-b, estimate, a), inverse, estimate);
+  return mix(quotient, estimate, ptxIsZeroOrInfinite(estimate));
 }
 
 double ptxRootOfFloat(double a) {
-  precise double inverse = inversesqrt(a), root = a * inverse;
-  root = fma(fma(-root, root, a), 0.5lf * inverse, root);
-  root = fma(fma(-root, root, a), 0.5lf * inverse, root);
-  return a < 0.0lf ? uint64BitsToDouble(~ptxSignF64) : ptxIsOrdinaryF64(a) ? root : a;
+  precise double inverse = packDouble2x32(uvec2(0u, 0x5fe6eb50u - (unpackDouble2x32(a).y >> 1)));
+  for (int step = 0; step < 3; ++step) inverse *= fma(-0.5lf * a * inverse, inverse, 1.5lf);
+  precise double estimate = a * inverse, root = fma(fma(-estimate, estimate, a), 0.5lf * inverse, estimate);
+  return mix(mix(root, a, ptxIsZeroOrInfinite(a)), uint64BitsToDouble(~ptxSignF64), a < 0.0lf);
+}
+
+bool ptxIsZeroOrInfinite(double x) { return any(bvec2(x == 0.0lf, isinf(x))); }
+
+// Doubles are slow, but make the rare path short on a device whose conversions keep subnormals.
+float ptxShortDivF32(float a, float b) {
+  if (!ptxAreMidRangeF32(a, b)) return float(ptxQuotientOfFloats(a, b));
+  float lean;
+  uint sign = (floatBitsToUint(a) ^ floatBitsToUint(b)) & ptxSignF32;
+  return uintBitsToFloat(ptxMidRangeQuotientF32(abs(a), abs(b), lean) | sign);
 }

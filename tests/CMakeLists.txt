@@ -6,9 +6,11 @@ add_executable(ptxvk-tests
   cuda/exec_test.cpp
   execution/calls_test.cpp
   execution/floats_test.cpp
+  execution/matrices_test.cpp
   execution/memory_test.cpp
   execution/operands_test.cpp
   execution/oversize_test.cpp
+  execution/parameters_test.cpp
   execution/subnormals_test.cpp
   execution/threads_test.cpp
   execution/widened_test.cpp
@@ -41,16 +43,21 @@ add_executable(ptxvk-tests
   translator/ptx/containers/containers_test.cpp
   translator/ptx/ir/coverage_test.cpp
   translator/ptx/parser/parser_test.cpp
+  translator/ptx/passes/coalesce_registers_test.cpp
   translator/ptx/passes/passes_test.cpp
+  translator/ptx/passes/share_calls_test.cpp
   translator/shader/ir/positions_test.cpp
   translator/shader/ir/text_test.cpp
   translator/shader/ir/verify_test.cpp
   translator/shader/lower/accesses_test.cpp
   translator/shader/lower/addresses_test.cpp
   translator/shader/lower/floats_test.cpp
+  translator/shader/lower/generic_accesses_test.cpp
   translator/shader/lower/halves_test.cpp
   translator/shader/lower/literals_test.cpp
   translator/shader/lower/masks_test.cpp
+  translator/shader/lower/reductions_test.cpp
+  translator/shader/lower/source_folds_test.cpp
   translator/shader/lower/specials_test.cpp
   translator/shader/lower/warps_test.cpp
   translator/shader/optimize/forward_variables_test.cpp
@@ -63,6 +70,7 @@ add_executable(ptxvk-tests
   translator/shader/structure/structurize_test.cpp
   vulkan/memory_test.cpp
   vulkan/queue_test.cpp)
+ptxvk_precompile_headers(ptxvk-tests gmock/gmock.h)
 target_link_libraries(ptxvk-tests PRIVATE ptxvk_random ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)
 target_compile_definitions(ptxvk-tests PRIVATE
   PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"

@@ -41,12 +41,14 @@ ptxvk_add_library(ptxvk_translator
   ptx/parser/lexer.cpp
   ptx/parser/parser.cpp
   ptx/parser/scopes.cpp
+  ptx/passes/coalesce_registers.cpp
   ptx/passes/count_arrivals.cpp
   ptx/passes/drop_refused.cpp
   ptx/passes/expand_composites.cpp
   ptx/passes/expand_matrices.cpp
   ptx/passes/extract_kernel.cpp
   ptx/passes/gather_barriers.cpp
+  ptx/passes/index_parameters.cpp
   ptx/passes/inline_calls.cpp
   ptx/passes/lay_out_memory.cpp
   ptx/passes/lower_branch_tables.cpp
@@ -56,6 +58,7 @@ ptxvk_add_library(ptxvk_translator
   ptx/passes/remove_dead_code.cpp
   ptx/passes/remove_recursion.cpp
   ptx/passes/resolve_address_spaces.cpp
+  ptx/passes/share_calls.cpp
   ptx/passes/spill_parameters.cpp
   ptx/passes/split_webs.cpp
   ptx/passes/synchronize_warps.cpp
@@ -71,6 +74,7 @@ ptxvk_add_library(ptxvk_translator
   shader/build/halves.cpp
   shader/build/images.cpp
   shader/build/integers.cpp
+  shader/build/matrices.cpp
   shader/build/memory.cpp
   shader/build/moves.cpp
   shader/build/operands.cpp
@@ -88,9 +92,12 @@ ptxvk_add_library(ptxvk_translator
   shader/lower/accesses.cpp
   shader/lower/addresses.cpp
   shader/lower/floats.cpp
+  shader/lower/generic_accesses.cpp
   shader/lower/halves.cpp
   shader/lower/literals.cpp
   shader/lower/masks.cpp
+  shader/lower/reductions.cpp
+  shader/lower/source_folds.cpp
   shader/lower/specials.cpp
   shader/lower/warps.cpp
   shader/optimize/forward_variables.cpp
@@ -107,6 +114,7 @@ ptxvk_add_library(ptxvk_translator
   target/target.cpp
   target/target_json.cpp
   translate.cpp)
+ptxvk_precompile_headers(ptxvk_translator)
 target_link_libraries(ptxvk_translator
   PUBLIC fmt::fmt
   PRIVATE ptxvk_shaders ptxvk_lz4 ptxvk_zstd nlohmann_json::nlohmann_json)

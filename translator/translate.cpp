@@ -8,11 +8,13 @@
 
 #include "translator/abi/windows.h"
 #include "translator/glsl/print.h"
+#include "translator/limits.h"
 #include "translator/ptx/ir/module.h"
 #include "translator/ptx/ir/printer.h"
 #include "translator/ptx/parser/parser.h"
 #include "translator/ptx/passes/drop_refused.h"
 #include "translator/ptx/passes/expand_composites.h"
+#include "translator/ptx/passes/expand_matrices.h"
 #include "translator/ptx/passes/extract_kernel.h"
 #include "translator/ptx/passes/gather_barriers.h"
 #include "translator/ptx/passes/inline_calls.h"
@@ -24,6 +26,7 @@
 #include "translator/ptx/passes/remove_dead_code.h"
 #include "translator/ptx/passes/remove_recursion.h"
 #include "translator/ptx/passes/resolve_address_spaces.h"
+#include "translator/ptx/passes/share_calls.h"
 #include "translator/ptx/passes/spill_parameters.h"
 #include "translator/ptx/passes/split_webs.h"
 #include "translator/ptx/passes/synchronize_warps.h"
@@ -34,28 +37,32 @@
 namespace ptxvk {
 namespace {
 
-void normalize(ir::Module& module) {
+void normalize(ir::Module& module, uint64_t mostCopiedBytes, bool keepsMatrixProducts) {
   passes::modernize(module);
   for (ir::Function& function : module.functions) {
+    passes::expandMatrices(module, function, keepsMatrixProducts);
     passes::expandComposites(module, function);
     passes::splitWebs(function);
-    passes::spillAddressedParameters(module, function);
+    passes::spillAddressedParameters(module, function, mostCopiedBytes);
   }
 }
 
 passes::MemorySizes runPtxPasses(ir::Module& module, const Target& target,
                                  const TranslationOptions& options) {
   passes::MemorySizes sizes;
-  normalize(module);
+  // Larger parameters lie in a buffer, which can be indexed.
+  normalize(module, target.pushConstantBytes,
+            options.math != MathMode::Exact && target.hasCooperativeMatrices());
   passes::promoteParameters(module);
   passes::addDispatchers(module);
-  passes::resolveAddressSpaces(module);
+  passes::resolveAddressSpaces(module, passes::Ambiguous::Annotated);
   passes::removeRecursion(module, options.stackBytes);
   sizes.local = passes::layOutLocal(module);
   passes::inlineSynchronizingCalls(module);
   passes::synchronizeWarps(module);
   if (target.subgroupSize < target.warpSize) passes::synchronizeBroadcasts(module);
   passes::gatherDivergentBarriers(module);
+  passes::shareLargeCalls(module);
   for (ir::Function& function : module.functions) {
     passes::lowerBranchTables(module, function);
     passes::removeDeadCode(function);
@@ -140,8 +147,8 @@ std::optional<std::string> widen(ir::Module module, uint32_t variablesAt,
     passes::dropRefusedFunctions(module, diagnostics);
     if (!diagnostics.empty() && std::ranges::none_of(module.functions, &ir::Function::isKernel))
       return std::nullopt;
-    normalize(module);
-    passes::resolveAddressSpaces(module);
+    normalize(module, limits::kParameterBytes, false);
+    passes::resolveAddressSpaces(module, passes::Ambiguous::Expanded);
     const std::vector<ir::VariableId> moved = passes::widenAddresses(module, variablesAt);
     return describeSetUp(module, moved, variablesAt) + ir::print(module);
   } catch (const DiagnosticError& error) {

@@ -101,6 +101,32 @@ void addProperties(DeviceInfo& info, const VkPhysicalDeviceVulkan11Properties& v
 #undef PTXVK_OPERATION
 }
 
+/// Cooperative matrices count only if they have a tile that divides those of `mma`.
+void chooseMatrixTile(DeviceInfo& info) {
+  if (info.features.erase("cooperativeMatrix") == 0) return;
+  // Volk is older than this function.
+  const auto list = reinterpret_cast<PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR>(
+      vkGetInstanceProcAddr(info.foreign ? info.foreign->instance : volkGetLoadedInstance(),
+                            "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
+  uint32_t count = 0;
+  list(info.handle, &count, nullptr);
+  std::vector<VkCooperativeMatrixPropertiesKHR> offers(
+      count, {VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
+  list(info.handle, &count, offers.data());
+  for (const std::array<uint32_t, 3> tile : {std::array{16U, 8U, 16U}, {16, 16, 16}, {8, 8, 8}}) {
+    const auto suits = [&](const VkCooperativeMatrixPropertiesKHR& offer) {
+      return std::array{offer.MSize, offer.NSize, offer.KSize} == tile &&
+             offer.scope == VK_SCOPE_SUBGROUP_KHR && offer.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+             offer.BType == offer.AType && offer.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
+             offer.ResultType == offer.CType;
+    };
+    if (std::ranges::none_of(offers, suits)) continue;
+    info.matrixTile = tile;
+    info.features.insert("cooperativeMatrix");
+    return;
+  }
+}
+
 std::string whyUnusable(const DeviceInfo& info,
                         const VkPhysicalDeviceVulkan12Properties& vulkan12) {
   if (info.queueFamily == UINT32_MAX)
@@ -190,6 +216,11 @@ DeviceInfo describeDevice(VkPhysicalDevice device, const std::optional<ForeignDe
     info.features.erase("subgroupSizeControl");
   }
   addProperties(info, vulkan11, vulkan12);
+  // Enabled alone, it would forbid the atomics of every other shader.
+  if (!info.has("vulkanMemoryModelDeviceScope")) info.features.erase("vulkanMemoryModel");
+  chooseMatrixTile(info);
+  // Its cooperative matrices are written for 8 lanes.
+  if (info.isLavapipe && info.largestSubgroup != 8) info.features.erase("cooperativeMatrix");
   // It crashes on joining two halves as it does on joining two words; see hide_wide_bits.h.
   if (info.isLavapipe && info.largestSubgroup == 16) info.features.erase("shaderFloat16");
   info.whyUnusable = whyUnusable(info, vulkan12);

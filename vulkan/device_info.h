@@ -2,6 +2,7 @@
 
 #include <volk.h>
 
+#include <array>
 #include <optional>
 #include <set>
 #include <string>
@@ -46,6 +47,9 @@ struct DeviceInfo {
   uint32_t smallestSubgroup = 0;
   uint32_t largestSubgroup = 0;
   uint32_t maxSubgroupsPerWorkgroup = UINT32_MAX;
+
+  /// Rows, columns and depth of a subgroup's product of f16 matrices with f32 sums.
+  std::array<uint32_t, 3> matrixTile{16, 16, 16};
 
   /// The features and properties of interest that it has, under Vulkan's names.
   NameSet features;

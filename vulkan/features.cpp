@@ -52,6 +52,9 @@ constexpr Flag kFlags[] = {
     PTXVK_PROMOTED(2, ShaderAtomicInt64, SHADER_ATOMIC_INT64, shaderSharedInt64Atomics),
     PTXVK_PROMOTED(3, SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, subgroupSizeControl),
     PTXVK_PROMOTED(3, SubgroupSizeControl, SUBGROUP_SIZE_CONTROL, computeFullSubgroups),
+    PTXVK_PROMOTED(2, VulkanMemoryModel, VULKAN_MEMORY_MODEL, vulkanMemoryModel),
+    PTXVK_PROMOTED(2, VulkanMemoryModel, VULKAN_MEMORY_MODEL, vulkanMemoryModelDeviceScope),
+    PTXVK_FLAG(CooperativeMatrixFeaturesKHR, COOPERATIVE_MATRIX_FEATURES_KHR, cooperativeMatrix),
     PTXVK_INDEXING(runtimeDescriptorArray),
     PTXVK_INDEXING(shaderSampledImageArrayNonUniformIndexing),
     PTXVK_INDEXING(shaderStorageImageArrayNonUniformIndexing),
@@ -124,6 +127,8 @@ void FeatureChain::reset() {
   };
   link(statistics_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR,
        VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME);
+  link(matrices_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COOPERATIVE_MATRIX_FEATURES_KHR,
+       VK_KHR_COOPERATIVE_MATRIX_EXTENSION_NAME);
   link(clock_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CLOCK_FEATURES_KHR,
        VK_KHR_SHADER_CLOCK_EXTENSION_NAME);
   link(reconvergence_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR,

@@ -38,6 +38,7 @@ class FeatureChain {
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomicFloat_{};
   VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR sharedLayout_{};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence_{};
+  VkPhysicalDeviceCooperativeMatrixFeaturesKHR matrices_{};
   VkPhysicalDeviceShaderClockFeaturesKHR clock_{};
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics_{};
   std::vector<const char*> extensions_;

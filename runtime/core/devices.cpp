@@ -72,11 +72,14 @@ Target targetOf(const vulkan::DeviceInfo& device) {
                 .pushConstantBytes = device.limits.maxPushConstantsSize,
                 .runsOnHost = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
                 .losesStoresAtSubgroupBarrier = device.isLavapipe,
-                .nanosecondsPerTick = std::max(
-                    1U, static_cast<uint32_t>(std::lround(device.limits.timestampPeriod)))};
+                .nanosecondsPerTick =
+                    std::max(1U, static_cast<uint32_t>(std::lround(device.limits.timestampPeriod))),
+                .matrixTile = device.matrixTile};
   allFeatures().forEach([&](Feature feature) {
     if (device.has(nameOf(feature))) target.features.insert(feature);
   });
+  // Lavapipe takes fifty times as long to compile them as the loops that stand in for them.
+  if (device.isLavapipe) target.features.erase(Feature::CooperativeMatrix);
   return target;
 }
 

@@ -44,3 +44,19 @@ extern "C" __global__ void waitForWarp(int* out) {
     *out = 1;
   }
 }
+
+// `tools/dev figures` counts the instructions of the rest.
+extern "C" __global__ void saxpy(float scale, const float* terms, float* sums) {
+  sums[threadIdx.x] += scale * terms[threadIdx.x];
+}
+
+template <typename Real>
+__device__ void divideInto(const Real* dividends, Real* divisors) {
+  divisors[threadIdx.x] = dividends[threadIdx.x] / divisors[threadIdx.x];
+}
+
+extern "C" __global__ void divide(const float* a, float* b) { divideInto(a, b); }
+
+extern "C" __global__ void divideDoubles(const double* a, double* b) { divideInto(a, b); }
+
+extern "C" __global__ void root(float* values) { values[threadIdx.x] = sqrtf(values[threadIdx.x]); }

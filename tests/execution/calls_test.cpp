@@ -49,6 +49,45 @@ TEST_P(Calls, PointerToAFunctionOfAnotherShapeIsAFault) {
               ThrowsMessage<runtime::KernelError>(HasSubstr("no function of its module")));
 }
 
+TEST_P(Calls, ManyCallsOfALargeFunctionShareOneAndEachResumesInItsPlace) {
+  constexpr uint32_t kSteps = 200;
+  constexpr uint32_t kGroups = 24;
+  std::string stir = ".func (.reg .b32 y) stir(.reg .b32 x) { mov.u32 y, x;";
+  for (uint32_t i = 0; i < kSteps; ++i)
+    stir += fmt::format("mad.lo.u32 y, y, 3, {0}; xor.b32 y, y, x;", i);
+  // Each group has a value of its own that outlives its calls, a skipped call and a divergent loop.
+  std::string body = "mov.u32 %r0, %t; mov.u32 %r9, 0; ROUND:";
+  for (uint32_t i = 0; i < kGroups; ++i) {
+    body += fmt::format(R"(add.u32 %r1, %r0, {0}; and.b32 %r2, %r0, 3; setp.eq.u32 %p1, %r2, 1;
+    @%p1 call (%r0), stir, (%r1);
+    AGAIN{0}: call (%r0), stir, (%r0); sub.u32 %r2, %r2, 1; setp.lt.u32 %p2, %r2, 3; @%p2 bra AGAIN{0};
+    add.u32 %r0, %r0, %r1;)",
+                        i);
+  }
+  body +=
+      R"(shfl.sync.bfly.b32 %r0, %r0, 1, 31, -1; add.u32 %r9, %r9, 1; setp.lt.u32 %p3, %r9, 2; @%p3 bra ROUND;)";
+  const Snippet snippet{body, stir + "ret; }", GetParam()};
+  EXPECT_EQ(occurrences(translated(runnableText(snippet)).glsl, "fn_stir("), 2U);
+
+  const auto stirred = [](uint32_t x) {
+    uint32_t y = x;
+    for (uint32_t i = 0; i < kSteps; ++i) y = (y * 3 + i) ^ x;
+    return y;
+  };
+  const auto round = [&](uint32_t value) {
+    for (uint32_t i = 0; i < kGroups; ++i) {
+      const uint32_t kept = value + i;
+      const uint32_t more = value & 3;
+      if (more == 1) value = stirred(kept);
+      for (uint32_t call = 0; call <= more; ++call) value = stirred(value);
+      value += kept;
+    }
+    return value;
+  };
+  EXPECT_EQ(run(snippet, {.threads = 64}),
+            forThreads(64, [&](uint32_t t) { return round(round(t)); }));
+}
+
 TEST_P(Calls, RecursionKeepsRegistersAndLocalsOfEachFrame) {
   const Snippet fibonacci{"call (%r0), fib, (%t);", R"(
     .func (.reg .b32 y) fib(.reg .b32 n) {

@@ -229,5 +229,21 @@ TEST(SpecialRegisters, ClockAdvancesWithOrWithoutTheDevices) {
       warps);
 }
 
+TEST(Meetings, ThreadsThatEnterALoopAtDifferentBlocksCountEachOther) {
+  for (const char* entry : {"@%p1 bra COUNT; bra ADD;", "@!%p1 bra ADD; bra COUNT;"}) {
+    for (const char* count : {"bar.red.popc.u32 %r4, 0, %p3;",
+                              "vote.sync.ballot.b32 %r4, %p3, -1; popc.b32 %r4, %r4;"}) {
+      const std::string body =
+          fmt::format(R"(mov.u32 %r2, 0; setp.lt.u32 %p1, %t, 4; setp.lt.u32 %p3, %t, 99; {}
+     ADD: add.u32 %r0, %r0, 1000;
+     COUNT: {} add.u32 %r0, %r0, %r4; add.u32 %r2, %r2, 1; setp.lt.u32 %p2, %r2, 2; @%p2 bra ADD;)",
+                      entry, count);
+      EXPECT_EQ(run({body}, {.threads = 32}),
+                forThreads(32, [](uint32_t t) { return t < 4 ? 1064 : 2064; }))
+          << body;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ptxvk::test

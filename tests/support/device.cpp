@@ -64,13 +64,17 @@ Words runOn(const std::string& text, const Words& memory, const Launch& launch) 
   return result;
 }
 
-Words run(Snippet snippet, const Launch& launch) {
+std::string runnableText(Snippet snippet) {
   snippet.body =
       ".reg .b32 %t; .reg .PTR %slot, %index; mov.u32 %t, %tid.x; mov.u32 %r0, 0;\n" +
       snippet.body +
       "\nld.param.PTR %slot, [output]; cvt.PTR.u32 %index, %t; mad.lo.PTR %slot, %index, 4, %slot;"
       "st.global.u32 [%slot], %r0;";
-  return runOn(snippet.text(), Words(launch.threads, kNoResult), launch);
+  return snippet.text();
+}
+
+Words run(Snippet snippet, const Launch& launch) {
+  return runOn(runnableText(std::move(snippet)), Words(launch.threads, kNoResult), launch);
 }
 
 Words forThreads(uint32_t threads, const std::function<uint32_t(uint32_t)>& result) {

@@ -35,6 +35,8 @@ Words runOn(const std::string& text, const Words& memory, const Launch& launch =
 /// thread. One that exits early returns `kNoResult`.
 Words run(Snippet snippet, const Launch& launch = {});
 inline constexpr uint32_t kNoResult = 0xdeadbeef;
+/// The module that `run` makes of a snippet.
+std::string runnableText(Snippet snippet);
 
 /// `result(thread)` for each thread.
 Words forThreads(uint32_t threads, const std::function<uint32_t(uint32_t)>& result);

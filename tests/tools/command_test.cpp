@@ -27,7 +27,7 @@ TEST_F(Command, InspectDumpsTheShaderIrAfterAPass) {
   EXPECT_THAT(out, testing::StartsWith("// After lowerAddresses\nfunction k {"));
   EXPECT_THAT(out, HasSubstr("reference.global"));
   EXPECT_EQ(ptxvk("inspect add.ptx --dump-after nothing"), 2);
-  EXPECT_THAT(err, HasSubstr("one of build, forwardVariables"));
+  EXPECT_THAT(err, HasSubstr("one of build, lowerGenericAccesses, forwardVariables"));
 }
 
 TEST_F(Command, TranslateRefusesOnlyTheBadKernel) {

@@ -24,6 +24,7 @@ constexpr std::pair<Feature, const char*> kExtensions[] = {
     {Feature::BufferFloatAdd, "VK_EXT_shader_atomic_float"},
     {Feature::SharedFloatAdd, "VK_EXT_shader_atomic_float"},
     {Feature::AliasedShared, "VK_KHR_workgroup_memory_explicit_layout"},
+    {Feature::CooperativeMatrix, "VK_KHR_cooperative_matrix"},
     {Feature::Clock, "VK_KHR_shader_clock"},
     {Feature::DeviceClock, "VK_KHR_shader_clock"},
     {Feature::MaximalReconvergence, "VK_KHR_shader_maximal_reconvergence"}};

@@ -13,6 +13,11 @@ namespace {
 /// The counters of `ptxSyncAndSum`, which follow the kernel's own shared memory.
 constexpr uint32_t kSumBytes = 16;
 
+/// RADV keeps an array of up to 256 bytes in registers, and each computed index becomes a search
+/// through them. So all but small ones are padded, and go to scratch memory as CUDA's do.
+constexpr uint32_t kMostWordsInRegisters = 16;
+constexpr uint32_t kFewestWordsInScratch = 65;
+
 class InterfaceWriter {
  public:
   InterfaceWriter(const shader::Module& module, const Usage& usage, const IdentifierSet& used,
@@ -126,13 +131,17 @@ class InterfaceWriter {
                              : "layout(push_constant) uniform PtxLaunch {\n" + members + "};\n";
     };
     const std::string host = hostMembers(module_.parameterBytes, false);
-    if (manifest_.pushConstantBytes <= target_.pushConstantBytes) return block(parameters + host);
+    const bool isIndexed = used_.contains("ptxInParameters");
+    if (manifest_.pushConstantBytes <= target_.pushConstantBytes && !isIndexed)
+      return block(parameters + host);
 
     manifest_.features.insert(Feature::DeviceAddress);
     if (parameters.empty()) parameters = member(0, "uint", "unused");
     std::string text =
         "layout(buffer_reference) readonly buffer PtxParameters {\n" + parameters + "};\n";
     text += block(hostMembers(0, true));
+    if (isIndexed)
+      text += fmt::format("const uint ptxParameterBytes = {}u;\n", module_.parameterBytes);
     for (const auto& entry : usage_.arguments)
       text += fmt::format("#define {0} ptxParameters.{0}\n", entry.second.name);
     return text;
@@ -144,6 +153,18 @@ class InterfaceWriter {
     if (hasDynamicShared()) size += " + (ptxDynamicSharedBytes + 15u & ~15u)";
     if (hasDynamicShared() && fixed == 0) size += " + (ptxDynamicSharedBytes == 0u ? 16u : 0u)";
     return "const uint ptxSharedBytes = " + size + ";\n";
+  }
+
+  /// It follows all other shared memory. Only the block's size tells whether there is room for it.
+  [[nodiscard]] std::string matrixMemory(const std::string& taken) const {
+    const auto [m, n, k] = target_.matrixTile;
+    return fmt::format(
+        "const uint ptxTileM = {}u, ptxTileN = {}u, ptxTileK = {}u;\n"
+        "const uint ptxMatricesAt = {} / 4u;\n"
+        "const uint ptxWarps = (ptxBlockX * ptxBlockY * ptxBlockZ + 31u) / 32u;\n"
+        "const uint ptxMatrixBytes = ptxMatricesAt * 4u + ptxWarps * 1024u <= {}u ? ptxWarps * "
+        "1024u : 0u;\n",
+        m, n, k, taken, target_.sharedBytes);
   }
 
   std::string sharedMemory() {
@@ -165,6 +186,11 @@ class InterfaceWriter {
       total = holdsOwn ? fmt::format("(ptxSharedBytes + {}u)", sumBytes)
                        : literal(sumBytes, shader::kU32);
     }
+    if (used_.contains("ptxMatrixBytes")) {
+      views["ptxSharedUint"] = shader::kU32;
+      text += matrixMemory(holdsOwn || sumBytes != 0 ? total : "0u");
+      total = "(ptxMatricesAt * 4u + ptxMatrixBytes)";
+    }
     if (views.empty()) return text;
     const bool isAliased = views.size() > 1 || views.begin()->second.bytes() < 4;
     for (const auto& [name, view] : views) {
@@ -184,8 +210,10 @@ class InterfaceWriter {
   std::string localMemory() {
     if (!used_.contains("ptxLocal")) return "";
     const uint32_t copies = module_.threadsPerInvocation(target_);
-    return fmt::format("const uint ptxLocalWords = {}u;\nuint ptxLocal{}[ptxLocalWords];\n",
-                       std::max(1U, (module_.localBytes + 3) / 4),
+    uint32_t words = std::max(1U, (module_.localBytes + 3) / 4);
+    if (words > kMostWordsInRegisters && !target_.runsOnHost)
+      words = std::max(words, kFewestWordsInScratch);
+    return fmt::format("const uint ptxLocalWords = {}u;\nuint ptxLocal{}[ptxLocalWords];\n", words,
                        copies > 1 ? fmt::format("[{}]", copies) : "");
   }
 

@@ -32,16 +32,19 @@ constexpr Requirement kRequirements[] = {
     {"clockRealtime2x32EXT", "GL_EXT_shader_realtime_clock", {DeviceClock}},
     {"uint8_t", "GL_EXT_shader_explicit_arithmetic_types_int8", {Int8}},
     {"uint16_t", "GL_EXT_shader_explicit_arithmetic_types_int16", {Int16}},
-    {"controlBarrier atomicLoad atomicStore", "GL_KHR_memory_scope_semantics"},
+    {"coopmat controlBarrier atomicLoad atomicStore", "GL_KHR_memory_scope_semantics"},
     {"gl_SubgroupInvocationID subgroupElect subgroupBarrier subgroupMemoryBarrier "
      "subgroupMemoryBarrierBuffer subgroupMemoryBarrierShared",
      "GL_KHR_shader_subgroup_basic"},
     {"subgroupAny", "GL_KHR_shader_subgroup_vote", {SubgroupVote}},
     {"subgroupBallot", "GL_KHR_shader_subgroup_ballot", {SubgroupBallot}},
-    {"subgroupShuffle", "GL_KHR_shader_subgroup_shuffle", {SubgroupShuffle}},
+    {"subgroupShuffle subgroupShuffleXor", "GL_KHR_shader_subgroup_shuffle", {SubgroupShuffle}},
     {"subgroupAdd subgroupMin subgroupMax subgroupAnd subgroupOr subgroupXor",
      "GL_KHR_shader_subgroup_arithmetic",
      {SubgroupArithmetic}},
+    {"coopmat",
+     "GL_KHR_cooperative_matrix",
+     {CooperativeMatrix, MemoryModel, MemoryModelDeviceScope}},
     {"nonuniformEXT", "GL_EXT_nonuniform_qualifier", {DescriptorArrays}},
     {"texelFetch", "GL_EXT_samplerless_texture_functions"},
     {"ptxTexels2D", "", {SampledIndexing}},
@@ -96,6 +99,7 @@ std::string declareRequirements(const shader::Module& module, const IdentifierSe
   std::string text;
   for (const std::string_view extension : extensions)
     text += fmt::format("#extension {} : require\n", extension);
+  if (manifest.features.has(MemoryModel)) text += "#pragma use_vulkan_memory_model\n";
   return text + executionModes(modes);
 }
 

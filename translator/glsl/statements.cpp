@@ -135,7 +135,8 @@ class FunctionWriter {
       case Op::Set: writeAssignment(id, declaresOwn); break;
       case Op::Return: writeReturn(instruction); break;
       case Op::BreakIf:
-        if (!function_[instruction.operands[0]].is(Op::Constant))
+        if (const Instruction& leaves = function_[instruction.operands[0]];
+            !leaves.is(Op::Constant) || leaves.immediate == 0)
           writeCondition("if", instruction, false, " ");
         text_ += "break";
         break;

@@ -3,9 +3,11 @@
 #include "translator/shader/lower/accesses.h"
 #include "translator/shader/lower/addresses.h"
 #include "translator/shader/lower/floats.h"
+#include "translator/shader/lower/generic_accesses.h"
 #include "translator/shader/lower/halves.h"
 #include "translator/shader/lower/literals.h"
 #include "translator/shader/lower/masks.h"
+#include "translator/shader/lower/reductions.h"
 #include "translator/shader/lower/specials.h"
 #include "translator/shader/lower/warps.h"
 #include "translator/shader/optimize/forward_variables.h"
@@ -28,6 +30,7 @@ void lowerAndOptimize(Module& module, const Target& target, TranslationOptions& 
     PTXVK_RUN(removeDeadCode);
   };
   if (observe) observe("build", module);
+  PTXVK_RUN(lowerGenericAccesses);
   cleanUp();
 
   options.spillsShared |= mustSpillShared(module, target);

@@ -14,6 +14,7 @@ constexpr FeatureSet kMinimal{
     Int64,           DeviceAddress, BufferInt64Atomics, DescriptorArrays, SampledIndexing,
     StorageIndexing, SubgroupVote,  SubgroupBallot,     SubgroupShuffle};
 constexpr FeatureSet kFloatAtomics{BufferFloatAdd, SharedFloatAdd};
+constexpr FeatureSet kMatrices{CooperativeMatrix, MemoryModel, MemoryModelDeviceScope};
 constexpr FeatureSet kSubnormalModes{PreserveSubnormals32, PreserveSubnormals64, FlushSubnormals32};
 constexpr FeatureSet kHalves{Float16, PreserveSpecials16, RoundToEven16, PreserveSubnormals16};
 constexpr FeatureSet kDoubles{Float64, PreserveSpecials64, RoundToEven64, PreserveSubnormals64};
@@ -25,7 +26,7 @@ struct Profile {
 
 Target gpu(FeatureSet lacking, uint32_t subgroupSize, uint32_t sharedKiB,
            uint32_t pushConstantBytes = 256) {
-  Target target{.features = allFeatures() - lacking,
+  Target target{.features = allFeatures() - lacking - kMatrices,
                 .subgroupSize = subgroupSize,
                 .sharedBytes = sharedKiB << 10,
                 .pushConstantBytes = pushConstantBytes,
@@ -48,6 +49,9 @@ std::vector<Profile> profiles() {
   nvidia.f64 = kRounded;
   nvidia.f64.keepsSubnormals = true;
 
+  Target rdna3 = radeon({}, 32);
+  rdna3.features = rdna3.features | kMatrices;
+
   // Before RDNA 2, Mesa splits an fma in two. Adreno has no fused one.
   Target wave64 = radeon(kHalves | FeatureSet{BufferFloatAdd}, 64);
   Target turnip = gpu(kFloatAtomics | kDoubles |
@@ -60,6 +64,8 @@ std::vector<Profile> profiles() {
   Target lavapipe = gpu(kSubnormalModes | FeatureSet{PreserveSubnormals16}, 8, 32);
   lavapipe.f32 = lavapipe.f64 = kRounded;
   lavapipe.f32.hasAccurateSine = true;
+  lavapipe.features = lavapipe.features | (kMatrices - FeatureSet{CooperativeMatrix});
+  lavapipe.matrixTile = {8, 8, 8};
   lavapipe.runsOnHost = lavapipe.losesStoresAtSubgroupBarrier = true;
 
   return {
@@ -70,7 +76,7 @@ std::vector<Profile> profiles() {
       {"nvidia", nvidia},
       {"nvk", gpu(kFloatAtomics, 32, 48)},
       {"amd", radeon({BufferFloatAdd}, 32)},
-      {"amd-rdna3", radeon({}, 32)},
+      {"amd-rdna3", rdna3},
       {"amd-wave64", wave64},
       {"intel", gpu(kFloatAtomics | kDoubles |
                         FeatureSet{SharedInt64Atomics, ReadWithoutFormat, DeviceClock},

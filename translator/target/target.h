@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -45,6 +46,9 @@
   X(PreserveSubnormals32, "shaderDenormPreserveFloat32")          \
   X(PreserveSubnormals64, "shaderDenormPreserveFloat64")          \
   X(FlushSubnormals32, "shaderDenormFlushToZeroFloat32")          \
+  X(MemoryModel, "vulkanMemoryModel")                             \
+  X(MemoryModelDeviceScope, "vulkanMemoryModelDeviceScope")       \
+  X(CooperativeMatrix, "cooperativeMatrix")                       \
   X(MaximalReconvergence, "shaderMaximalReconvergence")
 
 namespace ptxvk {
@@ -106,10 +110,19 @@ struct Target {
   bool losesStoresAtSubgroupBarrier = false;
   /// Of the device's clock.
   uint32_t nanosecondsPerTick = 1;
+  /// Rows, columns and depth of its cooperative products of f16 factors with f32 sums. Each is 8
+  /// or 16.
+  std::array<uint32_t, 3> matrixTile{16, 16, 16};
 
   [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }
   [[nodiscard]] bool hasFormatlessImages() const {
     return has(Feature::ReadWithoutFormat) && has(Feature::WriteWithoutFormat);
+  }
+  /// They belong to a subgroup, which must not hold two warps.
+  [[nodiscard]] bool hasCooperativeMatrices() const {
+    return has(Feature::CooperativeMatrix) && has(Feature::MemoryModel) &&
+           has(Feature::MemoryModelDeviceScope) && has(Feature::Float16) &&
+           subgroupSize <= warpSize && warpSize == 32 && sharedBytes >= 32 << 10;
   }
   /// Gives up the features, limits and float behaviour that `profile` lacks. The subgroup size and
   /// the quirks stay.

@@ -41,6 +41,7 @@ Json toJson(const Target& target) {
           {"runsOnHost", target.runsOnHost},
           {"losesStoresAtSubgroupBarrier", target.losesStoresAtSubgroupBarrier},
           {"nanosecondsPerTick", target.nanosecondsPerTick},
+          {"matrixTile", target.matrixTile},
           {"f32", toJson(target.f32)},
           {"f64", toJson(target.f64)},
           {"features", features}};
@@ -57,6 +58,10 @@ Target targetFromJson(const Json& json) {
       json.value("losesStoresAtSubgroupBarrier", target.runsOnHost);
   if (json.contains("nanosecondsPerTick"))
     target.nanosecondsPerTick = numberFrom(json, "nanosecondsPerTick", 1, UINT32_MAX);
+  target.matrixTile = json.value("matrixTile", target.matrixTile);
+  for (const uint32_t extent : target.matrixTile) {
+    if (extent != 8 && extent != 16) throw std::invalid_argument("matrixTile must hold 8 or 16");
+  }
   if (!std::has_single_bit(target.subgroupSize))
     throw std::invalid_argument("subgroupSize must be a power of two");
   for (const std::string& name : json.at("features").get<std::vector<std::string>>()) {

@@ -54,7 +54,9 @@ TEST(Glsl, FunctionsThatDoNotSynchronizeAreWrittenOnce) {
         .append(call)
         .append("}");
   }
-  EXPECT_LT(translated(Snippet{"call f30;", functions}.text()).glsl.size(), 4000U);
+  const std::string glsl = translated(Snippet{"call f30;", functions}.text()).glsl;
+  EXPECT_EQ(occurrences(glsl, "void fn_f"), 31U);
+  EXPECT_LE(occurrences(glsl, "  fn_f"), 61U);
 }
 
 TEST(Manifest, GivesLayoutNeedsAndConstants) {

@@ -61,6 +61,7 @@ uint64_t Thread::readSpecial(const Source& source) const {
     case LaneMaskGt: return ~(own | (own - 1));
     case DynamicSharedSize: return shape.dynamicSharedBytes;
     case TotalSharedSize: return warp.block.shared.bytes.size();
+    case MatrixBytes:
     case SmId: return 0;
     case NSmId: return 1;
     case Clock: return launch().steps & UINT32_MAX;

@@ -18,7 +18,7 @@ struct Chip {
   const char* profile;
 };
 
-constexpr Chip kNavi31{"Navi 31", "radv:navi31", "amd"};
+constexpr Chip kNavi31{"Navi 31", "radv:navi31", "amd-rdna3"};
 constexpr Chip kVega10{"Vega 10", "radv:vega10", "amd-wave64"};
 
 struct Counts {

@@ -12,7 +12,7 @@ using ir::Modifier;
 using ir::Opcode;
 
 bool accessesGlobal(const Instruction& instruction) {
-  return instruction.address() != nullptr && instruction.space() == ir::Space::Global &&
+  return instruction.address() != nullptr && instruction.mayAccess(ir::Space::Global) &&
          !instruction.has(Modifier::Nc);
 }
 

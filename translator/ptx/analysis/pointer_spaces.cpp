@@ -138,8 +138,8 @@ class Solver {
 
   [[nodiscard]] bool isFromHost(const ir::Instruction& load) const {
     const Operand* address = load.address();
-    return load.space() == Space::Const || (address != nullptr && address->base().isVariable() &&
-                                            isKernelParameter_[address->base().id]);
+    if (load.space() != Space::Param || address == nullptr) return load.space() == Space::Const;
+    return !address->base().isVariable() || isKernelParameter_[address->base().id];
   }
 
   const ir::Module& module_;

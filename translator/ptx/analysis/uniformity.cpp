@@ -15,13 +15,10 @@ using ir::Space;
 /// The variance of a result whose sources are all uniform.
 Variance ownVariance(const ir::Instruction& instruction) {
   if (instruction.is(Opcode::Ld)) {
-    const Space space = instruction.space();
-    const bool isReadOnly =
-        space == Space::Param || space == Space::Const || instruction.has(ir::Modifier::Nc);
-    if (isReadOnly) return Variance::Uniform;
-    if (space == Space::Local) return Variance::Varying;
+    if (instruction.isReadOnly()) return Variance::Uniform;
+    if (instruction.mayAccess(Space::Local)) return Variance::Varying;
     if (isStrong(instruction)) return Variance::AmongLive;
-    return space == Space::Shared ? Variance::Uniform : Variance::Loaded;
+    return instruction.space() == Space::Shared ? Variance::Uniform : Variance::Loaded;
   }
   if (instruction.has(ir::Effect::WritesMemory) || instruction.has(ir::Effect::WarpCollective)) {
     return Variance::Varying;

@@ -27,6 +27,7 @@ const Operand* Instruction::threadCount() const {
 
 void Instruction::setSpace(Space space) {
   using enum Modifier;
+  possibleSpaces = {};
   modifiers = modifiers - kSpaceModifiers;
   modifiers.insert(modifierOf(space));
   if (space != Space::Global) modifiers = modifiers - ModifierSet{Ca, Cg, Cs, Lu, Cv, Wb, Wt, Nc};

@@ -92,6 +92,8 @@ struct Instruction {
   Fault fault = Fault::Trap;
   /// Of a `bar.warp.sync` that a pass has added between accesses to shared memory.
   bool ordersOnlyShared = false;
+  /// Of a generic access, once `resolveAddressSpaces` has found where it may go.
+  SpaceSet possibleSpaces{};
   Location location;
   /// The predicate after `@`.
   std::optional<Operand> guard;
@@ -103,6 +105,13 @@ struct Instruction {
   [[nodiscard]] bool has(Effect effect) const { return form->effects.has(effect); }
   [[nodiscard]] Type type() const { return types[0]; }
   [[nodiscard]] Space space() const { return spaceOf(modifiers); }
+  [[nodiscard]] bool mayAccess(Space other) const {
+    return space() == other || possibleSpaces.has(other);
+  }
+  /// Whether it loads what no thread of the launch changes.
+  [[nodiscard]] bool isReadOnly() const {
+    return space() == Space::Param || space() == Space::Const || has(Modifier::Nc);
+  }
   [[nodiscard]] Mnemonic mnemonic() const { return {form->name, modifiers, types}; }
   [[nodiscard]] bool hasResult() const { return isResult(form->operands[0]); }
   [[nodiscard]] bool isIndirectCall() const {

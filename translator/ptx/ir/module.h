@@ -12,6 +12,8 @@ namespace ptxvk::ir {
 struct Register {
   std::string name;
   Type type = Type::None;
+  /// Another that is never live at the same time, and whose variable it uses in a shader.
+  std::optional<RegisterId> coalescedWith{};
 };
 
 /// How a block ends.
@@ -115,6 +117,10 @@ struct Function {
   RegisterId addRegister(std::string registerName, Type type) {
     registers.push_back({std::move(registerName), type});
     return static_cast<RegisterId>(registers.size() - 1);
+  }
+  /// The register whose variable this one uses.
+  [[nodiscard]] RegisterId storageOf(RegisterId id) const {
+    return registers[id].coalescedWith.value_or(id);
   }
   BlockId addBlock(Block block = {}) {
     blocks.push_back(std::move(block));

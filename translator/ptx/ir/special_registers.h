@@ -10,6 +10,8 @@ enum class Special : uint8_t {
   Tid, Ntid, Ctaid, Nctaid,
   LaneId, WarpId, NWarpId, LaneMaskEq, LaneMaskLe, LaneMaskLt, LaneMaskGe, LaneMaskGt,
   DynamicSharedSize, TotalSharedSize, SmId, NSmId, Clock, ClockHi, Clock64,
+  /// Not one of PTX's: the shared memory for cooperative matrices, or 0 if the block leaves too little.
+  MatrixBytes,
 };
 // clang-format on
 
@@ -42,6 +44,7 @@ inline constexpr SpecialInfo kSpecials[] = {
     {.special = Special::Clock, .name = "%clock", .variesByThread = true},
     {.special = Special::ClockHi, .name = "%clock_hi", .variesByThread = true},
     {.special = Special::Clock64, .name = "%clock64", .variesByThread = true},
+    {.special = Special::MatrixBytes, .name = "(matrix bytes)"},
 };
 
 constexpr const SpecialInfo& infoOf(Special special) {

@@ -1,7 +1,6 @@
 #include "translator/ptx/passes/expand_composites.h"
 
 #include "translator/ptx/ir/builder.h"
-#include "translator/ptx/passes/expand_matrices.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -14,7 +13,8 @@ using ir::Type;
 
 bool isComposite(const ir::Instruction& instruction) {
   const Family family = instruction.form->family;
-  return family >= Family::Carry || (family == Family::Atomic && instruction.vectorLength() > 1);
+  return family == Family::Carry || family == Family::Copy ||
+         (family == Family::Atomic && instruction.vectorLength() > 1);
 }
 
 /// As in the hardware, a subtraction adds the complement, so the flag is set when nothing is
@@ -114,7 +114,6 @@ void expandComposites(const ir::Module& module, ir::Function& function) {
   bool hasAny = false;
   ir::forEachInstruction(function, [&](const ir::Instruction& i) { hasAny |= isComposite(i); });
   if (!hasAny) return;
-  expandMatrices(module, function);
   ir::isolateInstructions(function,
                           [](const ir::Instruction& i) { return i.guard && isComposite(i); });
   const Operand carry = Operand::reg(function.addRegister("%carry", Type::Pred));

@@ -23,6 +23,10 @@ using Operands = std::vector<Operand>;
 
 Operand number(uint64_t value) { return Operand::immediate(value); }
 
+Operand special(ir::Special which) {
+  return {.kind = Operand::Kind::Special, .id = static_cast<uint32_t>(which)};
+}
+
 struct Shape {
   uint32_t m = 0;
   uint32_t n = 0;
@@ -43,6 +47,29 @@ Shape shapeOf(const ir::Instruction& instruction) {
 
 uint32_t elementsPerRegister(Type type) { return std::max(1U, 32 / ir::widthOf(type)); }
 
+bool suitsCooperativeMatrices(const ir::Instruction& product) {
+  using Types = std::array<Type, 4>;
+  const Shape shape = shapeOf(product);
+  const bool sumsHalves =
+      product.is(Opcode::Mma)
+          ? product.types == Types{Type::F32, Type::F16, Type::F16, Type::F32}
+          : product.is(Opcode::WmmaMma) && product.types == Types{Type::F32, Type::F32};
+  return sumsHalves && shape.m == 16 && shape.k == 16;
+}
+
+/// Returns a copy of a block, which runs in its place if cooperative matrices find no room.
+ir::BlockId addFallback(const ir::Module& module, ir::Function& function, ir::BlockId block) {
+  const ir::BlockId whole = ir::splitBlock(function, block, 0);
+  const ir::BlockId fallback = function.addBlock(function.blocks[whole]);
+  ir::Builder builder(module, function, function.blocks[block].instructions,
+                      function.blocks[whole].instructions[0].location);
+  const Operand bytes = builder.compute("mov", Type::U32, {special(ir::Special::MatrixBytes)});
+  function.blocks[block].terminator = ir::Terminator::branch(
+      builder.compute("has_room", {"setp", {Modifier::Ne}, {Type::U32}}, {bytes, number(0)}), whole,
+      fallback);
+  return fallback;
+}
+
 class MatrixExpander {
  public:
   MatrixExpander(const ir::Module& module, ir::Function& function, ir::BlockId block)
@@ -51,9 +78,8 @@ class MatrixExpander {
         instruction_(function.blocks[block].instructions[0]),
         builder_(module, function, code_, instruction_.location),
         shape_(shapeOf(instruction_)) {
-    const Operand lane = builder_.compute(
-        "lane", {"mov", {}, {Type::U32}},
-        {{.kind = Operand::Kind::Special, .id = static_cast<uint32_t>(ir::Special::LaneId)}});
+    const Operand lane =
+        builder_.compute("lane", {"mov", {}, {Type::U32}}, {special(ir::Special::LaneId)});
     group_ = builder_.compute("group", {"shr", {}, {Type::U32}}, {lane, number(2)});
     member_ = builder_.compute("member", {"and", {}, {Type::B32}}, {lane, number(3)});
   }
@@ -80,17 +106,30 @@ class MatrixExpander {
     return block_ = ir::splitBlock(function_, block_, size);
   }
 
-  /// A real loop over the four lanes of a group. Unrolled, it takes a driver minutes to compile.
-  template <typename Body>
-  void forEachMember(Body body) {
-    const Operand member = builder_.compute("from", {"mov", {}, {Type::U32}}, {number(0)});
+  /// A real loop. Unrolled, a product takes a driver minutes to compile.
+  void repeat(std::string_view name, size_t count,
+              const std::function<void(const Operand&)>& body) {
+    const Operand counter = builder_.compute(name, {"mov", {}, {Type::U32}}, {number(0)});
+    if (count == 1) return body(counter);
     const ir::BlockId loop = startBlock();
-    body(member);
-    builder_.emit({"add", {}, {Type::U32}}, {member, member, number(1)});
+    body(counter);
+    builder_.emit({"add", {}, {Type::U32}}, {counter, counter, number(1)});
     const Operand again =
-        builder_.compute("again", {"setp", {Modifier::Lt}, {Type::U32}}, {member, number(4)});
+        builder_.compute("again", {"setp", {Modifier::Lt}, {Type::U32}}, {counter, number(count)});
+    const ir::BlockId last = block_;
     const ir::BlockId next = startBlock();
-    function_.blocks[loop].terminator = ir::Terminator::branch(again, loop, next);
+    function_.blocks[last].terminator = ir::Terminator::branch(again, loop, next);
+  }
+
+  Operands copyOf(Operands registers) {
+    for (Operand& reg : registers) reg = builder_.compute("factor", {"mov", {}, {reg.type}}, {reg});
+    return registers;
+  }
+
+  /// Brings the registers of the next run to the front, since a loop cannot index them.
+  void advance(const Operands& registers, size_t perRun) {
+    for (size_t i = perRun; i < registers.size(); ++i)
+      builder_.copy(registers[i - perRun], registers[i]);
   }
 
   [[noreturn]] void refuse(std::string_view why) const {
@@ -224,13 +263,19 @@ class MatrixExpander {
       sums.push_back(builder_.compute("sum", {"mov", {}, {addend.type}},
                                       {typeC == Type::S32 ? number(0) : addend}));
     }
-    for (size_t run = 0; run < runs; ++run) {
-      forEachMember([&](const Operand& member) {
+    const Operands nextOfA =
+        copyOf({a.begin(), a.begin() + static_cast<ptrdiff_t>(rowTiles * runs)});
+    const Operands nextOfB =
+        copyOf({b.begin(), b.begin() + static_cast<ptrdiff_t>(columnTiles * runs)});
+    repeat("run", runs, [&](const Operand&) {
+      repeat("from", 4, [&](const Operand& from) {
+        // The mask shows where the shuffles can read from.
+        const Operand member = builder_.compute("and", Type::B32, {from, number(3)});
         std::vector<Operands> rows(rowTiles);
         for (size_t i = 0; i < rows.size(); ++i)
-          rows[i] = fetchRun(a[run * rowTiles + i], typeA, group_, member);
+          rows[i] = fetchRun(nextOfA[i], typeA, group_, member);
         for (size_t column = 0; column < 2 * columnTiles; ++column) {
-          const Operands factors = fetchRun(b[run * columnTiles + column / 2], typeB,
+          const Operands factors = fetchRun(nextOfB[column / 2], typeB,
                                             scaled(member_, number(2), number(column % 2)), member);
           for (size_t row = 0; row < rowTiles; ++row) {
             const Operand& sum = sums[2 * (column / 2 * rowTiles + row) + column % 2];
@@ -239,7 +284,9 @@ class MatrixExpander {
           }
         }
       });
-    }
+      advance(nextOfA, rowTiles);
+      advance(nextOfB, columnTiles);
+    });
     writeSums(sums, addends);
   }
 
@@ -362,11 +409,13 @@ class MatrixExpander {
 
 }  // namespace
 
-void expandMatrices(const ir::Module& module, ir::Function& function) {
+void expandMatrices(const ir::Module& module, ir::Function& function, bool keepsProducts) {
   const auto isMatrix = [](const ir::Instruction& i) {
     return i.form->family == ir::Family::Matrix;
   };
-  for (const ir::BlockId block : ir::isolateInstructions(function, isMatrix)) {
+  for (ir::BlockId block : ir::isolateInstructions(function, isMatrix)) {
+    if (keepsProducts && suitsCooperativeMatrices(function.blocks[block].instructions[0]))
+      block = addFallback(module, function, block);
     MatrixExpander(module, function, block).run();
   }
 }

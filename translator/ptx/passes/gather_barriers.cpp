@@ -1,6 +1,8 @@
 #include "translator/ptx/passes/gather_barriers.h"
 
+#include "translator/ptx/analysis/liveness.h"
 #include "translator/ptx/analysis/uniformity.h"
+#include "translator/ptx/passes/coalesce_registers.h"
 #include "translator/ptx/passes/count_arrivals.h"
 
 namespace ptxvk::passes {
@@ -46,6 +48,7 @@ class Gatherer {
 
   void run() {
     const std::vector<BlockId> sites = ir::isolateInstructions(kernel_, isBarrier);
+    coalesceCarriedRegisters(sites);
     const BlockId start = ir::splitBlock(kernel_, 0, 0);
     const size_t ownBlocks = kernel_.blocks.size();
     meeting_ = kernel_.addBlock({.label = "barrier"});
@@ -83,6 +86,13 @@ class Gatherer {
  private:
   ir::Builder builderAt(BlockId block) {
     return {module_, kernel_, kernel_.blocks[block].instructions, kernel_.location};
+  }
+
+  void coalesceCarriedRegisters(const std::vector<BlockId>& sites) {
+    const auto live = analysis::liveOnEntry(kernel_);
+    std::set<ir::RegisterId> carried;
+    for (const BlockId site : sites) carried.insert(live[site].begin(), live[site].end());
+    coalesceRegisters(kernel_, carried);
   }
 
   void declareRegisters() {

@@ -30,7 +30,8 @@ class Promoter {
           if (instruction.is(ir::Opcode::Call)) {
             expand(instruction.operands[0].elements);
             expand(instruction.operands[2].elements);
-          } else if (instruction.space() == ir::Space::Param && checkAccess(instruction)) {
+          } else if (instruction.space() == ir::Space::Param &&
+                     instruction.address()->base().isVariable() && checkAccess(instruction)) {
             return rewriteAccess(instruction, builder);
           }
           builder.append(std::move(instruction));

@@ -20,8 +20,13 @@ Operand negation(Operand predicate) {
 
 class Resolver {
  public:
-  Resolver(const ir::Module& module, const std::vector<ir::SpaceSet>& spaces, ir::Builder& builder)
-      : module_(module), spaces_(spaces), builder_(builder), pointer_(module.pointerType()) {}
+  Resolver(const ir::Module& module, const std::vector<ir::SpaceSet>& spaces, Ambiguous ambiguous,
+           ir::Builder& builder)
+      : module_(module),
+        spaces_(spaces),
+        ambiguous_(ambiguous),
+        builder_(builder),
+        pointer_(module.pointerType()) {}
 
   void rewrite(ir::Instruction& instruction) {
     if (instruction.is(Opcode::Cvta) && instruction.space() != Space::Const)
@@ -106,7 +111,11 @@ class Resolver {
       instruction.setSpace(base.isVariable() ? module_.variables[base.id].space : Space::Global);
       return builder_.append(std::move(instruction));
     }
-    dispatch(instruction, spaces);
+    if (!spaces.hasSeveral() || ambiguous_ == Ambiguous::Expanded)
+      return dispatch(instruction, spaces);
+    instruction.address()->base() = asPointer(base);
+    instruction.possibleSpaces = spaces;
+    builder_.append(std::move(instruction));
   }
 
   void dispatch(const ir::Instruction& generic, ir::SpaceSet spaces) {
@@ -133,17 +142,18 @@ class Resolver {
 
   const ir::Module& module_;
   const std::vector<ir::SpaceSet>& spaces_;
+  const Ambiguous ambiguous_;
   ir::Builder& builder_;
   const Type pointer_;
 };
 
 }  // namespace
 
-void resolveAddressSpaces(ir::Module& module) {
+void resolveAddressSpaces(ir::Module& module, Ambiguous ambiguous) {
   const analysis::PointerSpaces spaces = analysis::inferPointerSpaces(module);
   for (size_t id = 0; id < module.functions.size(); ++id) {
     ir::rewriteInstructions(module, module.functions[id], [&](auto& instruction, auto& builder) {
-      Resolver(module, spaces[id], builder).rewrite(instruction);
+      Resolver(module, spaces[id], ambiguous, builder).rewrite(instruction);
     });
   }
 }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "translator/limits.h"
 #include "translator/ptx/ir/builder.h"
+#include "translator/ptx/passes/index_parameters.h"
 #include "translator/ptx/passes/remove_dead_code.h"
 
 namespace ptxvk::passes {
@@ -54,14 +56,44 @@ void foldKnownAddresses(const ir::Module& module, ir::Function& function) {
   });
 }
 
+/// What a variable is copied in.
+ir::Type unitOf(const ir::Variable& variable) {
+  return variable.size() % 4 == 0 && variable.alignment >= 4 ? ir::Type::B32 : ir::Type::B8;
+}
+
+/// Starts a kernel with a loop that copies one of its parameters.
+void copyInLoop(const ir::Module& module, ir::Function& kernel, ir::VariableId to,
+                ir::VariableId from) {
+  using ir::Type;
+  const ir::Variable& source = module.variables[from];
+  const ir::BlockId rest = ir::splitBlock(kernel, 0, 0);
+  const ir::BlockId loop = ir::splitBlock(kernel, 0, 0);
+  ir::Builder before(module, kernel, kernel.blocks[0].instructions, source.location);
+  const Operand copied =
+      before.compute("copied", {"mov", {}, {Type::U32}}, {Operand::immediate(0)});
+  ir::Builder body(module, kernel, kernel.blocks[loop].instructions, source.location);
+  const auto placeIn = [&](ir::VariableId id) {
+    const Operand start = body.compute("mov", Type::U32, {Operand::variable(id)});
+    return Operand::address(body.compute("add", Type::U32, {start, copied}));
+  };
+  const Type unit = unitOf(source);
+  const Operand word = body.temporary("word", Type::B32);
+  body.emit({"ld", {ir::Modifier::Param}, {unit}}, {word, placeIn(from)});
+  body.emit({"st", {ir::Modifier::Local}, {unit}}, {placeIn(to), word});
+  body.emit({"add", {}, {Type::U32}}, {copied, copied, Operand::immediate(ir::sizeOf(unit))});
+  kernel.blocks[loop].terminator =
+      ir::Terminator::branch(body.compute("has_more", {"setp", {ir::Modifier::Lt}, {Type::U32}},
+                                          {copied, Operand::immediate(source.size())}),
+                             loop, rest);
+}
+
 std::vector<ir::Instruction> copyBetween(ir::Module& module, ir::Function& function,
                                          ir::VariableId to, ir::VariableId from) {
   const ir::Variable& source = module.variables[from];
-  const uint32_t step = source.size() % 4 == 0 && source.alignment >= 4 ? 4 : 1;
-  const ir::Type type = step == 4 ? ir::Type::B32 : ir::Type::B8;
+  const ir::Type type = unitOf(source);
   std::vector<ir::Instruction> output;
   ir::Builder builder(module, function, output, source.location);
-  for (uint64_t at = 0; at < source.size(); at += step) {
+  for (uint64_t at = 0; at < source.size(); at += ir::sizeOf(type)) {
     const Operand word = builder.temporary("word", ir::Type::B32);
     builder.emit({"ld", {ir::modifierOf(source.space)}, {type}},
                  {word, Operand::address(Operand::variable(from), at)});
@@ -76,25 +108,32 @@ bool lists(const std::vector<Operand>& formals, ir::VariableId id) {
                              [&](const Operand& o) { return o.isVariable() && o.id == id; });
 }
 
-using Copies = std::map<ir::VariableId, ir::VariableId>;
-
-Copies declareCopies(ir::Module& module, ir::Function& function) {
-  Copies copies;
+std::set<ir::VariableId> findAddressed(const ir::Module& module, const ir::Function& function) {
+  std::set<ir::VariableId> addressed;
   ir::forEachInstruction(function, [&](const ir::Instruction& instruction) {
     if (instruction.is(Opcode::Call) || instruction.address() != nullptr) return;
     ir::forEachSource(instruction, [&](const Operand& source) {
-      if (!isParameter(module, source) || copies.contains(source.id)) return;
-      ir::Variable copy = module.variables[source.id];
-      if (!lists(function.parameters, source.id) && !lists(function.results, source.id)) {
-        throw DiagnosticError(
-            instruction.location,
-            fmt::format("'{}' is a call's argument and has no address", copy.name));
-      }
-      copy.name += "_copy";
-      copy.space = Space::Local;
-      copies[source.id] = function.variables.emplace_back(module.addVariable(std::move(copy)));
+      if (!isParameter(module, source) || !addressed.insert(source.id).second) return;
+      if (lists(function.parameters, source.id) || lists(function.results, source.id)) return;
+      throw DiagnosticError(instruction.location,
+                            fmt::format("'{}' is a call's argument and has no address",
+                                        module.variables[source.id].name));
     });
   });
+  return addressed;
+}
+
+using Copies = std::map<ir::VariableId, ir::VariableId>;
+
+Copies declareCopies(ir::Module& module, ir::Function& function,
+                     const std::set<ir::VariableId>& addressed) {
+  Copies copies;
+  for (const ir::VariableId id : addressed) {
+    ir::Variable copy = module.variables[id];
+    copy.name += "_copy";
+    copy.space = Space::Local;
+    copies[id] = function.variables.emplace_back(module.addVariable(std::move(copy)));
+  }
   return copies;
 }
 
@@ -111,11 +150,17 @@ void checkSizes(const ir::Module& module, const ir::Function& function) {
 
 }  // namespace
 
-void spillAddressedParameters(ir::Module& module, ir::Function& function) {
+void spillAddressedParameters(ir::Module& module, ir::Function& function,
+                              uint64_t mostCopiedBytes) {
   checkSizes(module, function);
   foldKnownAddresses(module, function);
   removeDeadCode(function);
-  const Copies copies = declareCopies(module, function);
+  const std::set<ir::VariableId> addressed = findAddressed(module, function);
+  const auto isLarge = [&](ir::VariableId id) {
+    return function.isKernel && module.variables[id].size() > mostCopiedBytes;
+  };
+  if (std::ranges::any_of(addressed, isLarge) && indexParametersInPlace(module, function)) return;
+  const Copies copies = declareCopies(module, function, addressed);
 
   ir::forEachInstruction(function, [&](ir::Instruction& instruction) {
     if (instruction.is(Opcode::Call)) return;
@@ -129,6 +174,10 @@ void spillAddressedParameters(ir::Module& module, ir::Function& function) {
   });
 
   for (const auto& [parameter, copy] : copies) {
+    if (isLarge(parameter)) {
+      copyInLoop(module, function, copy, parameter);
+      continue;
+    }
     const bool isResult = lists(function.results, parameter);
     for (ir::Block& block : function.blocks) {
       const bool isEntry = &block == function.blocks.data();

@@ -15,6 +15,17 @@ struct Pending {
   ir::EnumSet<Access> global{};
 
   friend bool operator==(const Pending&, const Pending&) = default;
+
+  /// Those in the spaces that an instruction may reach.
+  [[nodiscard]] ir::EnumSet<Access> reachedBy(const ir::Instruction& instruction) const {
+    if (!instruction.mayAccess(ir::Space::Shared)) return global;
+    return instruction.mayAccess(ir::Space::Global) ? shared | global : shared;
+  }
+
+  void add(const ir::Instruction& instruction, Access access) {
+    if (instruction.mayAccess(ir::Space::Shared)) shared.insert(access);
+    if (instruction.mayAccess(ir::Space::Global)) global.insert(access);
+  }
 };
 
 /// Steps over an instruction. Returns whether the warp must synchronize before it.
@@ -27,11 +38,11 @@ bool step(const ir::Module& module, const ir::Instruction& instruction, Pending&
   const Access access = instruction.is(ir::Opcode::Ld)   ? Access::Load
                         : instruction.is(ir::Opcode::St) ? Access::Store
                                                          : Access::Atomic;
-  auto& earlier = instruction.space() == ir::Space::Shared ? pending.shared : pending.global;
+  const ir::EnumSet<Access> earlier = pending.reachedBy(instruction);
   const bool conflicts =
       access == Access::Store ? !earlier.empty() : !(earlier - ir::EnumSet<Access>{access}).empty();
   if (conflicts) pending = {};
-  earlier.insert(access);
+  pending.add(instruction, access);
   return conflicts;
 }
 
@@ -40,70 +51,122 @@ bool stepOverBroadcast(const std::vector<bool>& isLanesOwn, const ir::Instructio
                        Pending& pending) {
   if (instruction.isCollective() && !instruction.guard) pending = {};
   const ir::Operand* address = instruction.address();
-  const ir::Space space = instruction.space();
-  if (address == nullptr || (space != ir::Space::Shared && space != ir::Space::Global) ||
+  if (address == nullptr ||
+      (!instruction.mayAccess(ir::Space::Shared) && !instruction.mayAccess(ir::Space::Global)) ||
       instruction.has(ir::Modifier::Nc) ||
       (address->base().isRegister() && isLanesOwn[address->base().id]))
     return false;
 
-  auto& earlier = space == ir::Space::Shared ? pending.shared : pending.global;
-  if (instruction.is(ir::Opcode::Ld)) earlier.insert(Access::Load);
-  if (!instruction.has(ir::Effect::WritesMemory) || earlier.empty()) return false;
+  if (instruction.is(ir::Opcode::Ld)) pending.add(instruction, Access::Load);
+  if (!instruction.has(ir::Effect::WritesMemory) || pending.reachedBy(instruction).empty())
+    return false;
   pending = {};
   return true;
 }
 
 /// Puts `bar.warp.sync` before each instruction that `needsSync(instruction, pending)` holds for.
-template <typename Step>
-void insertSyncs(ir::Module& module, const Step& needsSync) {
-  ir::Function& kernel = module.functions[0];
-  const analysis::Graph graph = analysis::controlFlowOf(kernel);
-  const std::vector<analysis::Node> order = analysis::reversePostorder(graph, 0);
-  std::vector<Pending> onEntry(graph.size());
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const ir::BlockId block : order) {
-      Pending pending = onEntry[block];
-      for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
-        needsSync(instruction, pending);
+class SyncInserter {
+ public:
+  using Step = std::function<bool(const ir::Instruction&, Pending&)>;
+
+  SyncInserter(ir::Module& module, Step needsSync)
+      : module_(module),
+        kernel_(module.functions[0]),
+        needsSync_(std::move(needsSync)),
+        graph_(analysis::controlFlowOf(kernel_)),
+        order_(analysis::reversePostorder(graph_, 0)) {}
+
+  void run() {
+    findPending();
+    if (syncBeforeBranches()) findPending();
+    for (const ir::BlockId block : order_) {
+      std::vector<ir::Instruction> output;
+      Pending pending = onEntry_[block];
+      for (ir::Instruction& instruction : kernel_.blocks[block].instructions) {
+        const Pending before = pending;
+        if (needsSync_(instruction, pending)) addSync(output, instruction.location, before);
+        output.push_back(std::move(instruction));
       }
-      for (const ir::BlockId next : graph[block]) {
-        const Pending joined{onEntry[next].shared | pending.shared,
-                             onEntry[next].global | pending.global};
-        changed |= joined != onEntry[next];
-        onEntry[next] = joined;
+      kernel_.blocks[block].instructions = std::move(output);
+    }
+  }
+
+ private:
+  void findPending() {
+    onEntry_.assign(graph_.size(), {});
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const ir::BlockId block : order_) {
+        Pending pending = onEntry_[block];
+        for (const ir::Instruction& instruction : kernel_.blocks[block].instructions)
+          needsSync_(instruction, pending);
+        for (const ir::BlockId next : graph_[block]) {
+          const Pending joined{onEntry_[next].shared | pending.shared,
+                               onEntry_[next].global | pending.global};
+          changed |= joined != onEntry_[next];
+          onEntry_[next] = joined;
+        }
       }
     }
   }
 
-  for (const ir::BlockId block : order) {
-    std::vector<ir::Instruction> output;
-    for (ir::Instruction& instruction : kernel.blocks[block].instructions) {
-      const bool hasGlobal = !onEntry[block].global.empty();
-      if (needsSync(instruction, onEntry[block])) {
-        ir::Builder(module, kernel, output, instruction.location)
-            .emit({"bar", {ir::Modifier::Warp, ir::Modifier::Sync}},
-                  {ir::Operand::immediate(UINT32_MAX)})
-            .ordersOnlyShared = !hasGlobal;
-      }
-      output.push_back(std::move(instruction));
+  /// The first instruction of a block that conflicts with what came before the block.
+  [[nodiscard]] const ir::Instruction* conflictOnEntry(ir::BlockId block) const {
+    Pending inherited = onEntry_[block];
+    Pending own;
+    for (const ir::Instruction& instruction : kernel_.blocks[block].instructions) {
+      if (needsSync_(instruction, own)) return nullptr;
+      if (needsSync_(instruction, inherited)) return &instruction;
     }
-    kernel.blocks[block].instructions = std::move(output);
+    return nullptr;
   }
-}
+
+  /// The lanes that wrote may not be among those that take the arm that reads, so they meet before
+  /// the branch. Returns whether any do.
+  bool syncBeforeBranches() {
+    const std::vector<analysis::Node> postDominators = analysis::immediatePostDominators(graph_);
+    const analysis::Graph predecessors = analysis::reversed(graph_);
+    bool hasAdded = false;
+    for (const ir::BlockId block : order_) {
+      for (const ir::BlockId arm : graph_[block]) {
+        const bool isArm = predecessors[arm].size() == 1 && postDominators[block] != arm;
+        const ir::Instruction* conflict = isArm ? conflictOnEntry(arm) : nullptr;
+        if (conflict == nullptr) continue;
+        addSync(kernel_.blocks[block].instructions, conflict->location, onEntry_[arm]);
+        hasAdded = true;
+        break;
+      }
+    }
+    return hasAdded;
+  }
+
+  void addSync(std::vector<ir::Instruction>& code, Location location, const Pending& pending) {
+    ir::Builder(module_, kernel_, code, location)
+        .emit({"bar", {ir::Modifier::Warp, ir::Modifier::Sync}},
+              {ir::Operand::immediate(UINT32_MAX)})
+        .ordersOnlyShared = pending.global.empty();
+  }
+
+  const ir::Module& module_;
+  ir::Function& kernel_;
+  const Step needsSync_;
+  const analysis::Graph graph_;
+  const std::vector<analysis::Node> order_;
+  std::vector<Pending> onEntry_;
+};
 
 }  // namespace
 
 bool isWarpSynchronous(const ir::Module& module, const ir::Instruction& instruction) {
   if (instruction.address() == nullptr) return false;
   return instruction.has(ir::Modifier::Volatile) ||
-         (module.architecture < 70 && instruction.space() == ir::Space::Shared);
+         (module.architecture < 70 && instruction.mayAccess(ir::Space::Shared));
 }
 
 void synchronizeWarps(ir::Module& module) {
-  insertSyncs(module, [&](const ir::Instruction& instruction, Pending& pending) {
+  SyncInserter(module, [&](const ir::Instruction& instruction, Pending& pending) {
     return step(module, instruction, pending);
-  });
+  }).run();
 }
 
 void synchronizeBroadcasts(ir::Module& module) {
@@ -113,9 +176,9 @@ void synchronizeBroadcasts(ir::Module& module) {
   });
   if (!usesWarps) return;
   const std::vector<bool> isLanesOwn = analysis::findLanesOwnRegisters(module.functions[0]);
-  insertSyncs(module, [&](const ir::Instruction& instruction, Pending& pending) {
+  SyncInserter(module, [&](const ir::Instruction& instruction, Pending& pending) {
     return stepOverBroadcast(isLanesOwn, instruction, pending);
-  });
+  }).run();
 }
 
 }  // namespace ptxvk::passes

@@ -47,6 +47,8 @@ Value highestBit(const Operands& in) {
 }
 
 Value find(const Operands& in) {
+  if (in.has(Modifier::ShiftAmount) && in.type() == ir::Type::U32)
+    return in.out.intrinsic("ptxShiftAmount", kS32, {in.value(1)});
   const Value bit = highestBit(in);
   if (!in.has(Modifier::ShiftAmount)) return bit;
   return select(binary(Op::Lt, bit, 0), bit, in.out.integer(in.width() - 1) - bit);

@@ -48,12 +48,10 @@ void buildShuffle(const Operands& in) {
 
   const Value offered = in.read(in.operand(1), in.cheapestType(in.operand(1)));
   const Value sources = members(in, activeLanes(in));
-  const Value read = in.out.add(Op::Shuffle, offered.type(), {lane, offered});
-  read->label = "shuffled";
+
   const std::span<const ir::Operand> results = in.operand(0).members();
   // The ISA does not say what a lane that takes no part gives. NVIDIA's own samples need 0.
-  in.write(results[0], in.out.intrinsic(read.type() == kF32 ? "ptxFloatIfAmong" : "ptxIfAmong",
-                                        read.type(), {read, lane, sources}));
+  in.write(results[0], in.out.add(Op::ShuffleAmong, offered.type(), {lane, offered, sources}));
   if (results.size() > 1) in.write(results[1], isInRange);
 }
 

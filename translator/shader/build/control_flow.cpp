@@ -32,6 +32,7 @@ void buildInstruction(const Operands& in) {
     case ir::Family::Memory: return buildMemory(in);
     case ir::Family::Atomic: return buildAtomic(in);
     case ir::Family::Image: return buildImage(in);
+    case ir::Family::Matrix: return buildMatrixProduct(in);
     case ir::Family::Warp:
     case ir::Family::Barrier: return buildCollective(in);
     default: return buildControl(in);
@@ -45,7 +46,7 @@ class FunctionBuilder {
         id_(id),
         source_(kernel.ptx.functions[id]),
         out_(kernel.module.functions[kernel.functionIndices[id]]),
-        flags_(source_.blocks.size(), kNoFlag),
+        flags_(2 * source_.blocks.size(), kNoFlag),
         writtenAt_(source_.registers.size()) {}
 
   void run() {
@@ -54,13 +55,13 @@ class FunctionBuilder {
     const Function& function = out_.function;
     for (size_t i = 0; i < function.parameters.size(); ++i) {
       out_.set(
-          source_.parameters[i].id,
+          source_.storageOf(source_.parameters[i].id),
           out_.leaf({.op = Op::Parameter, .type = function.parameters[i].type, .immediate = i}));
     }
     build(statements);
     Values results;
     for (size_t i = 0; i < function.results.size(); ++i)
-      results.push_back(out_.get(source_.results[i].id));
+      results.push_back(out_.get(source_.storageOf(source_.results[i].id)));
     if (!results.empty()) out_.add(Op::Return, kVoid, results);
   }
 
@@ -156,26 +157,29 @@ class FunctionBuilder {
     if (live_.empty()) live_ = analysis::liveOnEntry(source_);
     for (const Node header : loop.headers) {
       for (const ir::RegisterId id : live_[header]) {
-        if (writtenAt_[id] > writesBefore) keepOutside(id);
+        if (writtenAt_[id] > writesBefore) keepOutside(source_.storageOf(id));
       }
       if (!loop.flags.empty() && loop.body[0].kind != Kind::ClearFlag) keepOutside(flagOf(header));
     }
   }
 
-  uint32_t flagOf(Node block) {
-    if (flags_[block] == kNoFlag) {
+  uint32_t flagOf(Node flag) {
+    if (flags_[flag] == kNoFlag) {
+      const size_t block = flag % source_.blocks.size();
       const std::string& label = source_.blocks[block].label;
-      const std::string name = "to_" + (label.empty() ? "block" + std::to_string(block) : label);
-      flags_[block] = out_.addVariable({kBool, kernel_.module.names.emplace_back(name)});
+      const std::string name = (block == flag ? "to_" : "waits_for_") +
+                               (label.empty() ? "block" + std::to_string(block) : label);
+      flags_[flag] = out_.addVariable({kBool, kernel_.module.names.emplace_back(name)});
     }
-    return flags_[block];
+    return flags_[flag];
   }
 
   Value conditionOf(const Statement& statement) {
     if (statement.kind == Kind::If) {
       const ir::Terminator& terminator = source_.blocks[statement.block].terminator;
       if (terminator.location.offset != 0) out_.location = terminator.location;
-      return negatedIf(terminator.selector.negated, out_.get(terminator.selector.id));
+      return negatedIf(terminator.selector.negated,
+                       out_.get(source_.storageOf(terminator.selector.id)));
     }
     Value any = out_.boolean(false);
     for (const Node block : statement.flags) any = any | out_.get(flagOf(block));
@@ -185,7 +189,7 @@ class FunctionBuilder {
   [[nodiscard]] Flags flagsOf(const Statement& statement) const {
     if (!uniformity_) return {};
     const auto runsTogether = [&](Node block) {
-      return analysis::isUniform(uniformity_->blocks[block]);
+      return block < source_.blocks.size() && analysis::isUniform(uniformity_->blocks[block]);
     };
     const bool isUniform =
         statement.kind != Kind::If

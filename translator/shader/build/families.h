@@ -15,6 +15,7 @@ void buildMove(const Operands& in);
 void buildConvert(const Operands& in);
 void buildMemory(const Operands& in);
 void buildAtomic(const Operands& in);
+void buildMatrixProduct(const Operands& in);
 void buildImage(const Operands& in);
 void buildCollective(const Operands& in);
 void buildControl(const Operands& in);

@@ -13,31 +13,40 @@ using ir::Space;
 
 uint32_t bytesOf(const Operands& in) { return in.width() / 8 * in.instruction.vectorLength(); }
 
-Flags orderingOf(const Operands& in, Space space) {
+Flags orderingOf(const Operands& in) {
   const ir::Instruction& instruction = in.instruction;
   if (instruction.form->family == ir::Family::Atomic) return {Flag::Coherent};
-  if (space == Space::Const || in.has(Modifier::Nc)) return {Flag::ReadOnly};
+  if (instruction.isReadOnly()) return {Flag::ReadOnly};
   if (analysis::isStrong(instruction)) return {Flag::Volatile};
   const bool isCoherent = in.kernel.needsCoherence || in.has(Modifier::Cg) ||
                           in.has(Modifier::Wt) ||
                           in.kernel.accessesAcrossBarriers.contains(&instruction);
-  return isCoherent && space == Space::Global ? Flags{Flag::Coherent} : Flags{};
+  return isCoherent && instruction.mayAccess(Space::Global) ? Flags{Flag::Coherent} : Flags{};
+}
+
+Address addressInVariable(const Operands& in, ir::VariableId id, uint64_t offset, Flags flags) {
+  if (!in.pointerType().isWide() && offset < in.kernel.ptx.variables[id].size())
+    return {in.offsetOf(id), offset, flags | Flags{Flag::InVariables}};
+  return {in.inModuleBlock(in.offsetOf(id) + offset), 0, flags | Flags{Flag::Named}};
 }
 
 Address addressOf(const Operands& in) {
   const Operand& address = *in.instruction.address();
   const Operand& base = address.base();
   const Space space = in.instruction.space();
-  Flags flags = orderingOf(in, space);
-  flags.insert(space == Space::Shared  ? Flag::Shared
-               : space == Space::Local ? Flag::Local
-                                       : Flag::Global);
+  Flags flags = orderingOf(in);
+  if (in.instruction.mayAccess(Space::Shared)) flags.insert(Flag::Shared);
+  if (in.instruction.mayAccess(Space::Local)) flags.insert(Flag::Local);
+  if (in.instruction.mayAccess(Space::Global) || flags.has(Flag::ReadOnly))
+    flags.insert(Flag::Global);
   if (bytesOf(in) < 4) flags.insert(bytesOf(in) == 1 ? Flag::Byte : Flag::Short);
-  if (space == Space::Global && !base.isVariable())
+  if (space == Space::Generic || (space == Space::Global && !base.isVariable()))
     return {in.read(base, in.pointerType()), address.value, flags};
   // Only a global address is ever wider than 32 bits.
   const Value offset = base.isVariable() ? in.offsetOf(base.id) : in.read(base, kU32);
+  if (space == Space::Param) return {offset, address.value, flags | Flags{Flag::InParameters}};
   if (!flags.has(Flag::Global)) return {offset, address.value, flags};
+  if (base.isVariable()) return addressInVariable(in, base.id, address.value, flags);
   return {in.inModuleBlock(offset + address.value), 0, flags | Flags{Flag::Named}};
 }
 
@@ -83,7 +92,7 @@ void loadParameter(const Operands& in) {
 /// The type that moves elements of 32 bits or more with the fewest casts.
 Type elementTypeOf(const Operands& in, std::span<const Operand> values) {
   const auto first = std::ranges::find_if(values, &Operand::isRegister);
-  const bool isFloat = in.instruction.space() != Space::Shared && first != values.end() &&
+  const bool isFloat = !in.instruction.mayAccess(Space::Shared) && first != values.end() &&
                        in.cheapestType(*first) == kF32;
   return isFloat ? kF32 : bitsTypeOf(values[0].type);
 }
@@ -169,7 +178,10 @@ void buildMemory(const Operands& in) {
   if (in.is(ir::Opcode::Fence) || in.has(Modifier::Release)) fence(in);
   if (in.is(ir::Opcode::Fence)) return;
   if (in.is(ir::Opcode::St)) store(in);
-  if (in.is(ir::Opcode::Ld)) in.instruction.space() == Space::Param ? loadParameter(in) : load(in);
+  if (in.is(ir::Opcode::Ld)) {
+    const bool isNamed = in.instruction.address()->base().isVariable();
+    in.instruction.space() == Space::Param&& isNamed ? loadParameter(in) : load(in);
+  }
   if (in.has(Modifier::Acquire)) fence(in);
 }
 
@@ -188,9 +200,7 @@ Value loadHandle(const Operands& in, ir::VariableId id) {
 Value loadHandleWord(const Operands& in, ir::VariableId id, uint64_t offset) {
   const ir::Variable& variable = in.kernel.ptx.variables[id];
   if (variable.space == Space::Param) return parameterWord(in, variable, offset);
-  return Address{
-      in.inModuleBlock(in.offsetOf(id) + offset), 0, {Flag::Global, Flag::Named, Flag::ReadOnly}}
-      .load(kU32);
+  return addressInVariable(in, id, offset, {Flag::Global, Flag::ReadOnly}).load(kU32);
 }
 
 }  // namespace ptxvk::shader

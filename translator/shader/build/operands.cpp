@@ -12,10 +12,14 @@ uint32_t Operands::capacityOf(const Operand& reg) const {
   return ir::widthOf(kernel.ptx.functions[function].registers[reg.id].type);
 }
 
+uint32_t Operands::variableOf(const Operand& reg) const {
+  return kernel.ptx.functions[function].storageOf(reg.id);
+}
+
 Type Operands::cheapestType(const Operand& operand) const {
   const Type bits = bitsTypeOf(operand.type);
   if (!operand.isRegister() || ir::widthOf(operand.type) < 32) return bits;
-  const Type held = out.function.variables[operand.id].type;
+  const Type held = out.function.variables[variableOf(operand)].type;
   return held.width() == bits.width() ? held : bits;
 }
 
@@ -39,7 +43,7 @@ Value Operands::read(const Operand& source, Type type) const {
 }
 
 Value Operands::stored(const Operand& source, Type wanted) const {
-  if (source.isRegister()) return out.get(source.id);
+  if (source.isRegister()) return out.get(variableOf(source));
   if (!source.isVariable()) return special(static_cast<ir::Special>(source.id), source.value);
   const ir::Variable& variable = kernel.ptx.variables[source.id];
   if (ir::isOpaque(variable.type)) return loadHandle(*this, source.id);
@@ -51,7 +55,7 @@ Value Operands::stored(const Operand& source, Type wanted) const {
 
 void Operands::write(const Operand& result, Value value, Excess excess) const {
   if (!result.isRegister()) return;
-  const Type held = out.function.variables[result.id].type;
+  const Type held = out.function.variables[variableOf(result)].type;
   const uint32_t bitCount = ir::widthOf(result.type);
   const uint32_t capacity = capacityOf(result);
   const bool extendsSign = ir::isSigned(result.type) && capacity > bitCount;
@@ -65,7 +69,7 @@ void Operands::write(const Operand& result, Value value, Excess excess) const {
   value = value.as(held);
   if (value->label.empty() && value->kind() != OpKind::Leaf)
     value->label = out.function.variables[result.id].name;
-  out.set(result.id, value);
+  out.set(variableOf(result), value);
 }
 
 Values Operands::packWords(std::span<const Operand> parts) const {

@@ -65,6 +65,7 @@ class Operands {
 
  private:
   [[nodiscard]] Value stored(const ir::Operand& source, Type wanted) const;
+  [[nodiscard]] uint32_t variableOf(const ir::Operand& reg) const;
   [[nodiscard]] uint32_t capacityOf(const ir::Operand& reg) const;
 };
 

@@ -26,15 +26,16 @@ std::vector<Type> chooseRegisterTypes(const ir::Function& function) {
       const bool isReal =
           naturalTypeOf(operand.type).isFloat() &&
           ir::widthOf(operand.type) == ir::widthOf(function.registers[operand.id].type);
-      floatVotes[operand.id] += isReal ? 1 : isNeutral ? 0 : -1;
+      floatVotes[function.storageOf(operand.id)] += isReal ? 1 : isNeutral ? 0 : -1;
     });
   });
 
   std::vector<Type> types;
   types.reserve(floatVotes.size());
-  for (size_t id = 0; id < floatVotes.size(); ++id) {
+  for (ir::RegisterId id = 0; id < floatVotes.size(); ++id) {
     const ir::Type type = function.registers[id].type;
-    const bool isReal = floatVotes[id] > 0 || (type == ir::Type::F32 && floatVotes[id] == 0);
+    const int64_t votes = floatVotes[function.storageOf(id)];
+    const bool isReal = votes > 0 || (type == ir::Type::F32 && votes == 0);
     types.push_back(!isReal ? bitsTypeOf(type) : ir::widthOf(type) == 64 ? kF64 : kF32);
   }
   return types;

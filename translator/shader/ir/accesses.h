@@ -5,6 +5,13 @@
 // What is shared by the code that makes loads, stores and atomics.
 namespace ptxvk::shader {
 
+inline bool isAccess(const Instruction& instruction) {
+  return instruction.is(Op::Load) || instruction.is(Op::Store) || instruction.is(Op::Atomic);
+}
+
+/// An access through a generic pointer has several of these.
+inline constexpr Flags kSpaces{Flag::Global, Flag::Shared, Flag::Local};
+
 /// Where an access goes, and how.
 struct Address {
   Value base;

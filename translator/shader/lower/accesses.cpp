@@ -8,10 +8,6 @@
 namespace ptxvk::shader {
 namespace {
 
-bool isAccess(const Instruction& instruction) {
-  return instruction.is(Op::Load) || instruction.is(Op::Store) || instruction.is(Op::Atomic);
-}
-
 class Legalizer {
  public:
   Legalizer(Module& module, const Target& target, const TranslationOptions& options,

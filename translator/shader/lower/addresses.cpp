@@ -15,8 +15,8 @@ class AddressLowering {
       : module_(module), target_(target), options_(options) {}
 
   Replacement lower(Builder& out, Value access) {
+    if (!isAccess(*access)) return std::nullopt;
     const bool isLoad = access->is(Op::Load);
-    if (!isLoad && !access->is(Op::Store) && !access->is(Op::Atomic)) return std::nullopt;
     const Type type = isLoad ? access.type() : access.operand(1).type();
     Values operands{reference(out, Address::of(access), type, isLoad)};
     for (size_t i = 1; i < access->operands.size(); ++i) operands.push_back(access.operand(i));
@@ -56,6 +56,10 @@ class AddressLowering {
 
   Value inBuffer(Builder& out, const Address& address, Type type, bool isLoad) {
     const Flags flags = (address.flags & kQualifiers) | Flags{Flag::Global};
+    if (address.flags.has(Flag::InParameters))
+      return referTo({address.whole()}, "ptxInParameters", type, flags);
+    if (address.flags.has(Flag::InVariables))
+      return referTo({address.whole()}, "ptxInVariables", type, flags);
     const bool isWide = address.base.type().isWide();
     const auto through = [&](std::string_view inPool, std::string_view orPinned) {
       return referTo({address.whole()}, options_.reachesPinned ? orPinned : inPool, type, flags);
@@ -87,7 +91,7 @@ class AddressLowering {
 void lowerAddresses(Module& module, const Target& target, const TranslationOptions& options) {
   AddressLowering lowering(module, target, options);
   rewriteEach(module, [&](Builder& out, Value value) { return lowering.lower(out, value); });
-  if (lowering.watchesAny()) Builder(module.functions[0]).effect("ptxReportStrays");
+  if (lowering.watchesAny()) Builder(module.functions[0]).effect(kReportStrays);
 }
 
 }  // namespace ptxvk::shader

@@ -73,7 +73,8 @@ class FloatLowering {
     for (const ValueId operand : instruction_.operands) in.push_back(flushed(out_[operand]));
     if (isComparison(instruction_.op)) return compare(in[0], in[1]);
     if (is(Op::Convert) && type_ == instruction_.type) return in[0];
-    return flushed(lower(in));
+    const bool mayBeTiny = !is(Op::Sqrt) && !is(Op::Rsqrt) && !is(Op::Log2) && !is(Op::Cos);
+    return mayBeTiny ? flushed(lower(in)) : lower(in);
   }
 
  private:
@@ -143,11 +144,20 @@ class FloatLowering {
       if (math_ == MathMode::Fast || (isNativeRight && !needsCheck)) return native(op, operands);
       if (!isNativeRight && canUseDoubles(op)) return throughDoubles(op, operands);
       if (isNativeRight) way = "ptxExact";
-      if (!isNativeRight && op != Op::Fma && behaviour.fusesFma) way = "ptxRefined";
+      if (!isNativeRight && op != Op::Fma && behaviour.fusesFma) way = refinement(op);
     }
     if (op == Op::Sub) operands[1] = callFor("ptxNegate", {operands[1]});
     if (way == "ptxSoft") operands.push_back(roundingOf(out_, instruction_.flags));
     return callFor(std::string(way) += name, operands);
+  }
+
+  /// Operands at the ends of the range take less code where the device computes rightly with them.
+  [[nodiscard]] std::string_view refinement(Op op) const {
+    const bool isTrusted =
+        type_ == kF32 && device_.keepsSubnormals(kF32) && device_.of(kF32).keepsSpecials;
+    const bool canWiden =
+        !device_.emulates(kF64) && device_.of(kF64).fusesFma && device_.of(kF64).keepsSpecials;
+    return isTrusted && (op == Op::Sqrt || canWiden) ? "ptxShort" : "ptxRefined";
   }
 
   [[nodiscard]] bool canUseDoubles(Op op) const {
@@ -173,7 +183,7 @@ class FloatLowering {
     if (!honoursSubnormals(type_)) return native(Op::Div, {a, b});
     // Even a device that keeps subnormals divides by a reciprocal, which overflows for them.
     const bool canRefine = device_.of(type_).fusesFma && !device_.of(type_).roundsDivision;
-    return callFor(canRefine ? "ptxRefinedDiv" : "ptxExactDiv", {a, b});
+    return callFor(std::string(canRefine ? refinement(Op::Div) : "ptxExact") += "Div", {a, b});
   }
 
   Value squareRoot(Value a) {

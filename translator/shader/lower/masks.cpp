@@ -1,11 +1,13 @@
 #include "translator/shader/lower/masks.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "translator/shader/ir/builder.h"
-#include "translator/shader/ir/evaluate.h"
+
 #include "translator/shader/ir/positions.h"
+#include "translator/shader/lower/source_folds.h"
 
 namespace ptxvk::shader {
 namespace {
@@ -93,6 +95,12 @@ class Masker {
            });
   }
 
+  /// The addresses near one base then take one variable.
+  [[nodiscard]] bool isDisplaced(const Instruction& value) const {
+    return value.is(Op::Add) && value.type.isInteger() &&
+           kernel_[value.operands[1]].is(Op::Constant);
+  }
+
   /// Whether it is a `Get` that would give the same at the current instruction.
   [[nodiscard]] bool isUnchangedVariable(ValueId id) const {
     if (!kernel_[id].is(Op::Get)) return false;
@@ -114,7 +122,8 @@ class Masker {
     if (original.is(Op::FoldIndex)) return out_.word(fold);
     Clone& clone = threads_[fold].values[indexOf(id)];
     if (clone.guard == BlockId::Entry || clone.guard == guard_) return out_[clone.id];
-    if (isCheap(id, 3) || isUnchangedVariable(id)) return copyOf(original, fold);
+    if (isCheap(id, 3) || isDisplaced(original) || isUnchangedVariable(id))
+      return copyOf(original, fold);
     if (clone.variable == kNoVariable) {
       const bool isRead = original.is(Op::Get) && original.label.empty();
       clone.variable = out_.addVariable(
@@ -263,7 +272,8 @@ class Masker {
     if (!instruction.is(Op::Shuffle)) {
       const Values votes =
           instruction.operands.empty() ? Values{} : narrowed(mask, instruction.operands[0]);
-      const Value shared = out_.add(instruction.op, instruction.type, votes, instruction.flags);
+      const Value shared = out_.add(instruction.op, instruction.type, votes, instruction.flags,
+                                    instruction.immediate);
       for (uint32_t fold = 0; fold < folds_; ++fold) define(fold, shared);
       return;
     }
@@ -273,36 +283,8 @@ class Masker {
     for (uint32_t fold = 0; fold < folds_; ++fold) {
       operands[0] = valueOf(instruction.operands[0], fold);
       define(fold, out_.add(Op::Shuffle, instruction.type, operands, {},
-                            sourceFolds(instruction.operands[0], fold)));
+                            sourceFolds(kernel_, instruction.operands[0], fold, target_)));
     }
-  }
-
-  /// The folds that the lanes of one may read from: few, if the source lane follows from their own.
-  [[nodiscard]] uint64_t sourceFolds(ValueId lane, uint32_t fold) const {
-    uint64_t folds = 0;
-    for (uint32_t invocation = 0; invocation < target_.subgroupSize; ++invocation) {
-      int budget = 100;
-      const std::optional<uint64_t> source = valueIn(lane, fold, invocation, budget);
-      if (!source) return UINT64_MAX;
-      folds |= uint64_t{1} << (*source / target_.subgroupSize % folds_);
-    }
-    return folds;
-  }
-
-  std::optional<uint64_t> valueIn(ValueId id, uint32_t fold, uint32_t invocation,
-                                  int& budget) const {
-    const Instruction& value = kernel_[id];
-    if (value.is(Op::Constant)) return value.immediate;
-    if (value.is(Op::FoldIndex)) return fold;
-    if (value.is(Op::Input) && value.name == "gl_SubgroupInvocationID") return invocation;
-    if (value.kind() != OpKind::Pure || --budget < 0) return std::nullopt;
-    std::vector<uint64_t> operands;
-    for (const ValueId operand : value.operands) {
-      const std::optional<uint64_t> bits = valueIn(operand, fold, invocation, budget);
-      if (!bits) return std::nullopt;
-      operands.push_back(*bits);
-    }
-    return evaluate(kernel_, value, operands);
   }
 
   Function& kernel_;

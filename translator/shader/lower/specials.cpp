@@ -84,6 +84,7 @@ class SpecialLowering : public Rewriter {
       case LaneMaskGe: return out.word(~0U) << lane();
       case LaneMaskGt: return out.word(~1U) << lane();
       case DynamicSharedSize: return out.input("ptxDynamicSharedBytes");
+      case MatrixBytes: return out.input("ptxMatrixBytes");
       case TotalSharedSize: return out.input("ptxDynamicSharedBytes") + module_.staticSharedBytes;
       // Vulkan does not say where a workgroup runs, so the device is one multiprocessor.
       default: return out.word(special == NSmId ? 1 : 0);

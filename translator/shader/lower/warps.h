@@ -4,10 +4,6 @@
 
 namespace ptxvk::shader {
 
-/// Turns `Reduce` into subgroup arithmetic where that covers the same lanes. Any other, and every
-/// `Match`, becomes a loop of shuffles.
-void lowerReductions(Module& module, const Target& target);
-
 /// Maps ballots, shuffles and barriers to the target's subgroups, which may be narrower or wider
 /// than a warp.
 ///

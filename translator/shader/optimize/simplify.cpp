@@ -140,6 +140,7 @@ class Simplifier : public Rewriter {
                    ? Replacement(value.operand(0).operand(value->immediate))
                    : std::nullopt;
       case Op::Construct: return foldConstruction(value);
+      case Op::Intrinsic: return foldIntrinsic(value);
       default: break;
     }
     if (value->op > Op::Ge || value->operands.size() != 2 || value.operand(0).type().isFloat())
@@ -180,6 +181,13 @@ class Simplifier : public Rewriter {
     const Value word = source.operand(0);
     return word.type() == kU32 || word.type() == kS32 ? Replacement(cast(word, value.type()))
                                                       : std::nullopt;
+  }
+
+  /// PTX has no search for the lowest bit, so compilers reverse the word.
+  Replacement foldIntrinsic(Value value) {
+    if (value->name != "ptxShiftAmount" || value.operand(0)->name != "bitfieldReverse")
+      return std::nullopt;
+    return again(out.intrinsic("findLSB", kS32, {value.operand(0).operand(0)}));
   }
 
   /// A vector that is put together from its own elements.

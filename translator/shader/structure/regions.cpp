@@ -57,7 +57,8 @@ Region RegionFinder::describeLoop(std::vector<Node> blocks) {
 }
 
 // Threads wait for each other at the header. That is normally the entry. But compilers merge the
-// headers of nested loops, and then threads must wait at the block that they all have to pass.
+// headers of nested loops, and then threads must wait at the block that they all have to pass. So
+// must threads that enter at different blocks.
 Node RegionFinder::meetingPoint(const Region& loop) {
   const auto contains = [&](Node block) {
     return block != kNoNode && std::ranges::binary_search(loop.blocks, rank_[block], {},
@@ -68,7 +69,7 @@ Node RegionFinder::meetingPoint(const Region& loop) {
   while (contains(postDominator_[last])) last = postDominator_[last];
   const bool alternate =
       last == entry || (!hasCycleThrough(loop, entry, last) && !hasCycleThrough(loop, last, entry));
-  return alternate ? entry : last;
+  return alternate && loop.entries.size() == 1 ? entry : last;
 }
 
 bool RegionFinder::hasCycleThrough(const Region& loop, Node block, Node avoided) {

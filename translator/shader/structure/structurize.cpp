@@ -51,6 +51,11 @@ struct Shared {
   bool isTooDeep = false;
 };
 
+Statement moveFlag(Node from, Node to) {
+  return {
+      .kind = Kind::Guard, .flags = {from}, .body = {{Kind::ClearFlag, from}, {Kind::SetFlag, to}}};
+}
+
 class RegionWriter {
  public:
   RegionWriter(Shared& shared, const Region& region, uint32_t depth)
@@ -77,6 +82,14 @@ class RegionWriter {
     if (!usesBreak_ && region_.hasOneWayIn())
       loop.body.push_back({Kind::ClearFlag, region_.headers[0]});
     writeSequence(parts_[root()].children, loop.body);
+    // Threads that enter at the header sit out the first iteration, which brings the others there.
+    const Node header = region_.headers[0];
+    if (region_.isCollective && region_.entries.size() > 1 &&
+        std::ranges::count(region_.entries, header) != 0) {
+      const auto waiting = static_cast<Node>(header + graph_.size());
+      out.push_back(moveFlag(header, waiting));
+      loop.body.push_back(moveFlag(waiting, header));
+    }
     out.push_back(std::move(loop));
   }
 

@@ -10,6 +10,7 @@ namespace ptxvk::structure {
 using analysis::Node;
 
 /// Structured code. Each block has a flag, false at first, that says a thread is on its way there.
+/// Flag `block + graph.size()` says that it waits to go there in the next iteration.
 struct Statement {
   enum class Kind : uint8_t {
     Code,       ///< The instructions of `block`.

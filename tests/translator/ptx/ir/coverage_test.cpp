@@ -70,7 +70,9 @@ std::string generated() {
         titleOf(family), text);
   }
   page += "\n## Special registers\n\n";
-  for (const ir::SpecialInfo& special : ir::kSpecials) page += fmt::format("`{}`\n", special.name);
+  for (const ir::SpecialInfo& special : ir::kSpecials) {
+    if (special.name.starts_with('%')) page += fmt::format("`{}`\n", special.name);
+  }
   return page;
 }
 

@@ -18,6 +18,10 @@ using testing::Not;
 
 void widenAddresses(ir::Module& module) { passes::widenAddresses(module, 1024); }
 
+void expandGenericAccesses(ir::Module& module) {
+  passes::resolveAddressSpaces(module, passes::Ambiguous::Expanded);
+}
+
 TEST(WidenAddresses, AddsDisplacementBeforeWidening) {
   EXPECT_THAT(afterPass({"ld.global.u32 %r2, [%r1+-4];"}, widenAddresses),
               HasSubstr("  add.u32 %offset, %r1, -4;\n"
@@ -47,7 +51,7 @@ TEST(ResolveAddressSpaces, KnownPointerPlusLoadedIndexNeedsNoTest) {
       afterPass({"cvta.shared.u32 %r1, s; st.global.u32 [%r9], %r1; ld.global.u32 %r2, [%r9];"
                  "add.u32 %r3, %r2, %r1; ld.u32 %r4, [%r3];",
                  ".shared .u32 s[4];"},
-                passes::resolveAddressSpaces);
+                expandGenericAccesses);
   EXPECT_THAT(text, HasSubstr("ld.shared.u32 %r4"));
   EXPECT_THAT(text, Not(HasSubstr("setp")));
 }
@@ -57,7 +61,7 @@ TEST(ResolveAddressSpaces, LoadedPointerIsTestedOnlyForSpacesThatAreStored) {
       {".local .u32 l; cvta.local.u32 %r5, l; cvta.shared.u32 %r1, s; st.global.u32 [%r9], %r1;"
        "ld.global.u32 %r2, [%r9]; ld.u32 %r4, [%r2];",
        ".shared .u32 s[4];"},
-      passes::resolveAddressSpaces);
+      expandGenericAccesses);
   EXPECT_THAT(text, HasSubstr("@%is_shared ld.shared.u32 %r4, [%offset_in_shared];\n  @!%is_shared "
                               "ld.global.u32 %r4, [%r2];"));
   EXPECT_THAT(text, Not(HasSubstr("ld.local")));
@@ -71,17 +75,20 @@ TEST(SplitWebs, SeparatesUnrelatedUsesButNotGuardedOnes) {
                         "mov.u32 %r3, %r1_2;"));
 }
 
-TEST(SpillParameters, CopiesOnlyWhenTheOffsetIsUnknown) {
-  const auto spill = [](const std::string& offset) {
-    return afterPass(
-        {.body = "mov.u32 %r1, s; add.u32 %r2, %r1, " + offset +
-                 "; ld.param.u32 %r3, [%r2+4]; st.global.u32 [%r9], %r3;",
-         .moreParameters = ", .param .align 4 .b8 s[16]"},
-        [](ir::Module& module) { passes::spillAddressedParameters(module, module.functions[0]); });
+TEST(SpillParameters, CopiesOnlyASmallOneWhoseOffsetIsUnknown) {
+  const auto spill = [](const std::string& offset, uint64_t mostCopied = 16) {
+    return afterPass({.body = "mov.u32 %r1, s; add.u32 %r2, %r1, " + offset +
+                              "; ld.param.u32 %r3, [%r2+4]; st.global.u32 [%r9], %r3;",
+                      .moreParameters = ", .param .align 4 .b8 s[16]"},
+                     [&](ir::Module& module) {
+                       passes::spillAddressedParameters(module, module.functions[0], mostCopied);
+                     });
   };
   EXPECT_THAT(spill("8"), HasSubstr("ld.param.u32 %r3, [s+12];"));
   EXPECT_THAT(spill("8"), Not(HasSubstr(".local")));
   EXPECT_THAT(spill("%r8"), HasSubstr("ld.local.u32 %r3, [%r2+4];"));
+  EXPECT_THAT(spill("%r8", 12), HasSubstr("ld.param.u32 %r3, [%r2+4];"));
+  EXPECT_THAT(spill("%r8", 12), Not(HasSubstr(".local")));
 }
 
 TEST(Modernize, SpellsOutTheFirstGenerationsFlushing) {
@@ -102,6 +109,15 @@ TEST(SynchronizeWarps, SeparatesOnlyConflictingLockstepAccesses) {
   EXPECT_EQ(syncs("st.shared.u32 [%r1], 1; bar.sync 0; ld.shared.u32 %r2, [%r3];", 30), 0U);
   EXPECT_EQ(syncs("st.shared.u32 [%r1], 1; ld.shared.u32 %r2, [%r3];", 75), 0U);
   EXPECT_EQ(syncs("st.volatile.shared.u32 [%r1], 1; ld.volatile.shared.u32 %r2, [%r3];", 75), 1U);
+}
+
+TEST(SynchronizeWarps, MeetsBeforeTheBranchThatOnlyTheReadersTake) {
+  const std::string text =
+      afterPass({.body = "st.shared.u32 [%r1], 1; @%p1 bra END; ld.shared.u32 %r2, [%r3]; END:",
+                 .architecture = 30},
+                passes::synchronizeWarps);
+  EXPECT_THAT(text, HasSubstr("[%r1], 1;\n  bar.warp.sync"));
+  EXPECT_EQ(occurrences(text, "bar.warp.sync"), 1U);
 }
 
 TEST(GatherBarriers, LeavesEarlyExitsAloneButNotDivergentArms) {

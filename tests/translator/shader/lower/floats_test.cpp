@@ -21,7 +21,8 @@ TEST(LowerFloats, EachDivisionTakesTheCheapestPathThatIsRight) {
   const std::string single = "div f32 (input f32 @a) (input f32 @b)";
   const std::string wide = "div f64 (input f64 @a) (input f64 @b)";
   EXPECT_THAT(lowered(single, "amd", MathMode::Fast), HasSubstr("div f32"));
-  EXPECT_THAT(lowered(single, "amd"), HasSubstr("@ptxRefinedDivF32"));
+  EXPECT_THAT(lowered(single, "amd"), HasSubstr("@ptxShortDivF32"));
+  EXPECT_THAT(lowered(single, "nvidia"), HasSubstr("@ptxRefinedDivF32"));
   EXPECT_THAT(lowered(single, "amd-wave64"), HasSubstr("@ptxQuotientOfFloats"));
   EXPECT_THAT(lowered(single, "minimal"), HasSubstr("@ptxSoftDivF32"));
   EXPECT_THAT(lowered(wide, "nvidia"), HasSubstr("div.precise f64"));

@@ -12,19 +12,19 @@ using testing::HasSubstr;
 std::string lowered(const std::string& text, std::string_view target) {
   return afterCleanUp(text, [&](Module& module) {
     module.usesWarps = true;
-    lowerReductions(module, profile(target));
     lowerWarps(module, profile(target), {});
   });
 }
 
-TEST(LowerWarps, AReductionIsSubgroupArithmeticOnlyIfThatHasTheSameLanes) {
-  const auto sumOver = [](const std::string& lanes) {
-    return "%r = reduce u32 #" + std::to_string(static_cast<int>(Op::Add)) + " (input u32 @x) " +
-           lanes + "\n effect @f %r";
+TEST(LowerWarps, AButterflyHasItsOwnShuffle) {
+  const auto shuffleFrom = [](const std::string& op) {
+    return lowered("%lane = " + op +
+                       " u32 (input u32 @gl_SubgroupInvocationID) u32:4\n %r = shuffleamong u32 "
+                       "%lane (input u32 @x) u32:255\n effect @f %r",
+                   "amd");
   };
-  EXPECT_THAT(lowered(sumOver("u32:0xffffffff"), "amd"), HasSubstr("@subgroupAdd"));
-  EXPECT_THAT(lowered(sumOver("u32:0xffffffff"), "amd-wave64"), HasSubstr("@subgroupShuffle"));
-  EXPECT_THAT(lowered(sumOver("u32:0xffff"), "amd"), HasSubstr("@subgroupShuffle"));
+  EXPECT_THAT(shuffleFrom("xor"), HasSubstr("@ptxShuffleXor (input u32 @x) u32:4 "));
+  EXPECT_THAT(shuffleFrom("and"), HasSubstr("@ptxShuffle (input u32 @x) %1 "));
 }
 
 TEST(LowerWarps, AFenceForSharedMemoryOrdersNothingElse) {

@@ -42,5 +42,29 @@ TEST(ForwardVariables, ReachesIntoBranchesButNotPastAMergeOrRoundALoop) {
   })");
 }
 
+TEST(ForwardVariables, DropsWritesOfWhatIsThereAndKnowsWhatBothArmsLeave) {
+  EXPECT_EQ(after(R"(
+  variable u32 #0 @x
+  set #0 u32:1
+  if (input bool @c) {
+    set #0 u32:2
+  } else {
+    set #0 u32:1
+    set #0 u32:2
+  }
+  %a = get u32 #0
+  effect @merged %a)",
+                  forwardVariables),
+            R"(
+  variable u32 #0 @x
+  set #0 u32:1
+  if (input bool @c) {
+    set #0 u32:2
+  } else {
+    set #0 u32:2
+  }
+  effect @merged u32:2)");
+}
+
 }  // namespace
 }  // namespace ptxvk::test

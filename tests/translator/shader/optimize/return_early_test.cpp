@@ -19,5 +19,13 @@ TEST(ReturnEarly, UnnestsOnlyALongArmThatEndsTheKernel) {
   EXPECT_THAT(after("if (input bool @c) {\n effect @f\n }", returnEarly), Not(HasSubstr("return")));
 }
 
+TEST(ReturnEarly, ReportsStrayPointersOnEveryWayOut) {
+  std::string branch = "if (input bool @c) {\n";
+  for (int i = 0; i < 8; ++i) branch += "effect @f\n";
+  const std::string text = after(branch + "}\n effect @ptxReportStrays", returnEarly);
+  EXPECT_THAT(text, HasSubstr("    effect @ptxReportStrays\n    return\n"));
+  EXPECT_THAT(text, testing::EndsWith("effect @f\n  effect @ptxReportStrays"));
+}
+
 }  // namespace
 }  // namespace ptxvk::test

@@ -51,7 +51,7 @@ Trace walk(const Graph& graph, uint32_t seed) {
 class Machine {
  public:
   Machine(const Graph& graph, std::vector<Trace> traces)
-      : graph_(graph), traces_(std::move(traces)), ran_(traces_.size()), flags_(graph.size()) {}
+      : graph_(graph), traces_(std::move(traces)), ran_(traces_.size()), flags_(2 * graph.size()) {}
 
   using Lanes = uint32_t;
 
@@ -189,6 +189,16 @@ TEST(Structurize, ThreadsMeetAtEveryPostDominatorOutsideLoops) {
       ASSERT_EQ(std::ranges::count(machine.visits(), std::pair{block, 0xffU}), 1)
           << "seed " << seed;
     }
+  }
+}
+
+TEST(Structurize, ThreadsThatEnterALoopAtDifferentBlocksMeetAtTheOneThatAllPass) {
+  using enum Convergence;
+  for (const Graph& graph : {Graph{{1, 2}, {2}, {1, 3}, {}}, Graph{{2, 1}, {2}, {1, 3}, {}},
+                             Graph{{2, 1}, {2}, {3, 1}, {}}}) {
+    Machine machine(graph, {{0, 1, 2, 1, 2, 3}, {0, 2, 1, 2, 3}});
+    machine.run(*structurize(graph, {None, None, Native, None}), 3);
+    EXPECT_EQ(std::ranges::count(machine.visits(), std::pair{2U, 3U}), 2);
   }
 }
 
