@@ -7,8 +7,24 @@
 
 namespace ptxvk::vulkan {
 
-const char* const kHidingPreamble =
-    "#define packUint2x32(words) (uint64_t((words).y) << 32 | uint64_t((words).x))\n";
+const char* const kHidingPreamble = R"(
+#define packUint2x32(words) (uint64_t((words).y) << 32 | uint64_t((words).x))
+float ptxNearestEven(float x) {
+  float whole = trunc(x), rest = abs(x - whole);
+  return whole + sign(x) * float(rest > 0.5 || (rest == 0.5 && trunc(0.5 * whole) != 0.5 * whole));
+}
+#define PTX_WITH_SIGN(name, function) \
+  float name(float x) { return uintBitsToFloat(floatBitsToUint(function(x)) | (floatBitsToUint(x) & 1u << 31)); } \
+  vec3 name(vec3 v) { return vec3(name(v.x), name(v.y), name(v.z)); }
+PTX_WITH_SIGN(ptxRoundEven, ptxNearestEven)
+PTX_WITH_SIGN(ptxFloor, floor)
+PTX_WITH_SIGN(ptxCeil, ceil)
+PTX_WITH_SIGN(ptxTrunc, trunc)
+#define roundEven ptxRoundEven
+#define floor ptxFloor
+#define ceil ptxCeil
+#define trunc ptxTrunc
+)";
 const char* const kHidingGlobals =
     "uint ptxHidden32 = gl_NumWorkGroups.x >> 31;\n"
     "uint64_t ptxHidden64 = uint64_t(ptxHidden32);\n";

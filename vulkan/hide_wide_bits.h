@@ -7,7 +7,8 @@
 
 namespace ptxvk::vulkan {
 
-/// GLSL for before and after a shader that is to go through `hideWideBits`.
+/// GLSL for before and after a shader that is to go through `hideWideBits`. It also mends
+/// rounding to whole numbers, which at that width needs AVX-512 to get ties and -0 right.
 extern const char* const kHidingPreamble;
 extern const char* const kHidingGlobals;
 
