@@ -48,11 +48,10 @@ TEST(CooperativeMatrices, GiveWhatTheLoopsGiveAlsoWhenSharedMemoryIsFull) {
   const auto cooperate = [](Target& target) { target.features.insert(Feature::CooperativeMatrix); };
   const auto fill =
       fmt::format(".shared .align 4 .b8 own[{}];", sharedContext().target.sharedBytes - 1024);
-  const std::string keep = "st.shared.u32 [own], 7; bar.sync 0;";
-  const std::string check = "ld.shared.u32 %r0, [own];";
-  for (const Snippet& snippet :
-       {product(kWmma, 8), product(keep + kMma + check, 4, ".shared .u32 own;"),
-        product(keep + kMma + check, 4, fill)}) {
+  const std::string besideOwn =
+      "st.shared.u32 [own], 7; bar.sync 0;" + kMma + "ld.shared.u32 %r0, [own];";
+  for (const Snippet& snippet : {product(kWmma, 8), product(besideOwn, 4, ".shared .u32 own;"),
+                                 product(besideOwn, 4, fill)}) {
     EXPECT_EQ(run(snippet, {.threads = 64, .adjust = cooperate}),
               run(snippet, {.threads = 64, .math = MathMode::Exact}));
   }

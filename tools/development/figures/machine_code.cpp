@@ -76,7 +76,7 @@ void measurePhysx(const Settings& settings) {
     }
   }
   printCount("Modules of PhysX 5 that do not compile within 4 GB", kNavi31, failures, 0);
-  printCount(fmt::format("Instructions of the other modules' {} kernels", counts.kernels), kNavi31,
+  printCount(fmt::format("Instructions of the {} kernels that do", counts.kernels), kNavi31,
              counts.total, 1'600'000);
   printCount("Their spilled vector registers", kNavi31, counts.spills, 10'000);
 }
