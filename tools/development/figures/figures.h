@@ -13,6 +13,7 @@ struct Settings {
   /// be empty.
   std::filesystem::path physx;
   std::filesystem::path flex;
+  std::filesystem::path flex32;
   std::filesystem::path apex;
   /// An empty folder for files on the way.
   std::filesystem::path scratch;

@@ -94,10 +94,10 @@ void measureMachineCode(const Settings& settings) {
     printCount("Instructions of APEX's cloth", kNavi31, cloth.total, 60'000);
     printCount("Its spilled vector registers", kNavi31, cloth.spills, 0);
   }
-  if (!settings.flex.empty()) {
-    printCount("Instructions of FleX", kNavi31, countsOf(settings, kNavi31, settings.flex).total,
+  if (!settings.flex32.empty()) {
+    printCount("Instructions of FleX", kNavi31, countsOf(settings, kNavi31, settings.flex32).total,
                52'000);
-    printCount("Instructions of FleX", kVega10, countsOf(settings, kVega10, settings.flex).total,
+    printCount("Instructions of FleX", kVega10, countsOf(settings, kVega10, settings.flex32).total,
                100'000);
   }
   if (!settings.physx.empty()) measurePhysx(settings);

@@ -33,7 +33,9 @@ int run(int argc, char** argv) {
   std::vector<std::string> only;
   app.add_option("--physx", settings.physx, "A folder of PhysX 5's modules as .ptx files")
       ->check(CLI::ExistingDirectory);
-  app.add_option("--flex", settings.flex, "NvFlexReleaseCUDA_x86.dll")->check(CLI::ExistingFile);
+  app.add_option("--flex", settings.flex, "NvFlexReleaseCUDA_x64.dll")->check(CLI::ExistingFile);
+  app.add_option("--flex32", settings.flex32, "NvFlexReleaseCUDA_x86.dll")
+      ->check(CLI::ExistingFile);
   app.add_option("--apex", settings.apex, "APEX_ClothingGPU_x86.dll")->check(CLI::ExistingFile);
   app.add_option("--only", only, "Only these parts")->check(CLI::IsMember(parts));
   CLI11_PARSE(app, argc, argv);
