@@ -44,6 +44,12 @@ TEST_P(LargeParameter, IsReadInPlace) {
   }
 }
 
+TEST_P(LargeParameter, MayStandBesideAConversionOfAnotherPointer) {
+  expectWords(
+      reading("ld.param.u32 %r0, [%a1+4]; cvta.to.param.PTR %a3, %a2; setp.eq.PTR %p1, %a3, 1; "
+              "@%p1 trap;"));
+}
+
 TEST_P(LargeParameter, IsCopiedByALoopIfItsAddressEscapes) {
   const Snippet snippet =
       reading("cvta.param.PTR %a3, %a1; call (%r0), next, (%a3);",

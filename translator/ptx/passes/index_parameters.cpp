@@ -40,6 +40,8 @@ class ParameterPointers {
     ir::forEachDefinition(instruction, [&](const Operand& reg) { writes |= has(reg); });
     if (givesPointer(instruction)) return reads != (instruction.is(Opcode::Selp) ? 2 : 1);
     if (instruction.is(Opcode::Setp)) return reads == 1;
+    // It converts or tests a pointer that comes from somewhere else.
+    if (instruction.space() == Space::Param && instruction.address() == nullptr) return true;
     const bool isLoad = instruction.is(Opcode::Ld) && (instruction.space() == Space::Param ||
                                                        instruction.space() == Space::Generic);
     return writes || (reads != 0 && !isLoad);

@@ -179,8 +179,9 @@ void buildMemory(const Operands& in) {
   if (in.is(ir::Opcode::Fence)) return;
   if (in.is(ir::Opcode::St)) store(in);
   if (in.is(ir::Opcode::Ld)) {
-    const bool isNamed = in.instruction.address()->base().isVariable();
-    in.instruction.space() == Space::Param&& isNamed ? loadParameter(in) : load(in);
+    const bool namesParameter =
+        in.instruction.space() == Space::Param && in.instruction.address()->base().isVariable();
+    namesParameter ? loadParameter(in) : load(in);
   }
   if (in.has(Modifier::Acquire)) fence(in);
 }
