@@ -29,7 +29,7 @@ struct Operand {
     List,       ///< `{a, b}`, or a call's `(a, b)`.
     Pair,       ///< `a|b`
     Address,    ///< `[base + value]`; the base is the one element.
-    Image,      ///< `[handle]` or `[handle, {coordinates}]`
+    Image,      ///< `[handle]`, `[handle, {coordinates}]` or `[handle, sampler, {coordinates}]`
   };
 
   Kind kind = Kind::Sink;

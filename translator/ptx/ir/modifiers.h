@@ -14,6 +14,8 @@
   X(Warp, "warp") X(Red, "red") X(To, "to") X(Uni, "uni") X(ChannelR, "r") X(ChannelG, "g")        \
   X(B, "b") X(ChannelA, "a") X(C, "c") X(D, "d") X(Formatted, "p") X(Left, "l") X(Sync, "sync")    \
   X(Arrive, "arrive") X(All, "all") X(Any, "any") X(Base, "base") X(Level, "level")                \
+  X(Grad, "grad") X(ArraySize, "array_size") X(LevelCount, "num_mipmap_levels")                    \
+  X(ForceUnnormalized, "force_unnormalized_coords")                                                \
   X(Weak, "weak") X(Volatile, "volatile") X(Relaxed, "relaxed") X(Acquire, "acquire")              \
   X(Release, "release") X(AcqRel, "acq_rel") X(Sc, "sc") X(Cta, "cta") X(Gl, "gl") X(Gpu, "gpu")   \
   X(Sys, "sys") X(Global, "global") X(Const, "const") X(Shared, "shared") X(Local, "local")        \
@@ -40,7 +42,8 @@
   X(B4e, "b4e") X(Rc8, "rc8") X(Ecl, "ecl") X(Ecr, "ecr") X(Rc16, "rc16") X(Width, "width")        \
   X(Height, "height") X(Depth, "depth") X(NormalizedCoords, "normalized_coords")                   \
   X(FilterMode, "filter_mode") X(AddressMode0, "addr_mode_0") X(AddressMode1, "addr_mode_1")       \
-  X(AddressMode2, "addr_mode_2") X(Dim1, "1d") X(Dim2, "2d") X(Dim3, "3d") X(V2, "v2")             \
+  X(AddressMode2, "addr_mode_2") X(Dim1, "1d") X(Dim2, "2d") X(Dim3, "3d") X(Layered1, "a1d")      \
+  X(Layered2, "a2d") X(Cube, "cube") X(LayeredCube, "acube") X(V2, "v2")                           \
   X(V4, "v4") X(V8, "v8") X(Trap, "trap") X(Clamp, "clamp") X(Zero, "zero") X(Wrap, "wrap")
 // clang-format on
 

@@ -86,10 +86,13 @@ constexpr ModifierSet kStore = kAccess | (kSpaceModifiers - ModifierSet{M::Const
 constexpr ModifierSet kAtomic = kScopes | kOrderings | ModifierSet{M::Global, M::Shared};
 constexpr ModifierSet kIntAtomics{M::Add, M::Min, M::Max};
 constexpr ModifierSet kDims{M::Dim1, M::Dim2, M::Dim3};
+constexpr ModifierSet kFlatOrLayered = kDims | ModifierSet{M::Layered1, M::Layered2};
+constexpr ModifierSet kCubes{M::Cube, M::LayeredCube};
+constexpr ModifierSet kGathered{M::Dim2, M::Layered2};
 constexpr ModifierSet kChannels{M::ChannelR, M::ChannelG, M::B, M::ChannelA};
 constexpr ModifierSet kExtents{M::Width, M::Height, M::Depth};
-constexpr ModifierSet kSampling{M::NormalizedCoords, M::FilterMode, M::AddressMode0,
-                                M::AddressMode1, M::AddressMode2};
+constexpr ModifierSet kSampling{M::NormalizedCoords, M::FilterMode,   M::AddressMode0,
+                                M::AddressMode1,     M::AddressMode2, M::ForceUnnormalized};
 constexpr ModifierSet kOutOfRange{M::Trap, M::Clamp, M::Zero};
 constexpr ModifierSet kShuffles{M::Up, M::Down, M::Bfly, M::Idx};
 constexpr ModifierSet kVotes{M::All, M::Any, M::Uni};
@@ -124,6 +127,11 @@ constexpr Roles kCvt{R::ConvertedResult, R::ConvertedValue};
 constexpr Roles kAtom{R::Result, R::Address, R::Value};
 constexpr Roles kRed{R::Address, R::Value};
 constexpr Roles kFetch{R::Loaded, R::ImageAt};
+constexpr Roles kOffsetFetch{R::Loaded, R::ImageAt, R::TexelOffset};
+constexpr Roles kLevelFetch{R::Loaded, R::ImageAt, R::SecondValue};
+constexpr Roles kOffsetLevelFetch{R::Loaded, R::ImageAt, R::SecondValue, R::TexelOffset};
+constexpr Roles kGradFetch{R::Loaded, R::ImageAt, R::Gradient, R::Gradient};
+constexpr Roles kOffsetGradFetch{R::Loaded, R::ImageAt, R::Gradient, R::Gradient, R::TexelOffset};
 constexpr Roles kBarVote{R::Result, R::U32, R::Predicate};
 constexpr Roles kCountedBarVote{R::Result, R::U32, R::U32, R::Predicate};
 constexpr Roles kCvtPair{R::Result, R::SecondValue, R::SecondValue};
@@ -152,6 +160,24 @@ constexpr Form video(Opcode opcode, std::string_view name, Roles operands, Group
 }
 constexpr Form videoLanes(Opcode opcode, std::string_view name) {
   return {opcode, name, F::Video, kVideoWith, kVideoTypes, {}, {M::Sat, M::Add}};
+}
+/// `level` says how the level is chosen. `.base` is the same as no choice.
+constexpr Form tex(Roles operands, TypeSet coordinates, ModifierSet geometries,
+                   ModifierSet level = {}) {
+  return {O::Tex,
+          "tex",
+          F::Image,
+          operands,
+          of(kTexels | TypeSet{T::F16}, coordinates),
+          needs(geometries, {M::V4}, level),
+          level.empty() ? ModifierSet{M::Base} : ModifierSet{},
+          kReads};
+}
+/// The same with its four halves in two registers.
+constexpr Form paired(Form form) {
+  form.types[0] = {T::F16x2};
+  form.required[1] = {M::V2};
+  return form;
 }
 
 // Rounding modifiers that PTX 1.4 and later require are optional here, because 1.3 has none.
@@ -334,16 +360,23 @@ constexpr Form kForms[] = {
     {O::Red, "red", F::Atomic, kVectorRed, of(kHalfTypes), needs(kIntAtomics, {M::NoFtz}), kAtomic | kAtomicVectors, kUpdates},
     {O::Red, "red", F::Atomic, kVectorRed, of(kF32), needs({M::Add}, kVectors), kAtomic, kUpdates},
 
-    {O::Tex, "tex", F::Image, kFetch, of(kTexels | TypeSet{T::F16}, kS32 | kF32), needs(kDims, {M::V4}), {M::Base}, kReads},
-    {O::Tex, "tex", F::Image, kFetch, of({T::F16x2}, kS32 | kF32), needs(kDims, {M::V2}), {M::Base}, kReads},
-    {O::Tex, "tex", F::Image, {R::Loaded, R::ImageAt, R::SecondValue}, of(kTexels | TypeSet{T::F16}, kS32 | kF32), needs(kDims, {M::V4}, {M::Level}), {}, kReads},
-    {O::Tex, "tex", F::Image, {R::Loaded, R::ImageAt, R::SecondValue}, of({T::F16x2}, kS32 | kF32), needs(kDims, {M::V2}, {M::Level}), {}, kReads},
-    {O::Tld4, "tld4", F::Image, kFetch, of(kTexels, kF32), needs(kChannels, {M::Dim2}, {M::V4}), {}, kReads},
-    {O::Txq, "txq", F::Image, {R::Result, R::Image}, of(kB32), needs(kExtents | kSampling), {}, kReads},
-    {O::Suq, "suq", F::Image, {R::Result, R::Image}, of(kB32), needs(kExtents), {}, kReads},
-    {O::Suld, "suld", F::Image, kFetch, of(kRawTexels), needs({M::B}, kDims), kVectors | kOutOfRange | kCacheOperators, kReads | kKept},
-    {O::Sust, "sust", F::Image, {R::ImageAt, R::Stored}, of(kRawTexels), needs({M::B}, kDims), kVectors | kOutOfRange | kCacheOperators, kWrites},
-    {O::Sust, "sust", F::Image, {R::ImageAt, R::Stored}, of(kB32 | kTexels), needs({M::Formatted}, kDims), kVectors | kOutOfRange, kWrites},
+    tex(kFetch, kS32 | kF32, kFlatOrLayered), paired(tex(kFetch, kS32 | kF32, kFlatOrLayered)),
+    tex(kOffsetFetch, kS32 | kF32, kFlatOrLayered), paired(tex(kOffsetFetch, kS32 | kF32, kFlatOrLayered)),
+    tex(kFetch, kF32, kCubes), paired(tex(kFetch, kF32, kCubes)),
+    tex(kLevelFetch, kS32 | kF32, kFlatOrLayered, {M::Level}), paired(tex(kLevelFetch, kS32 | kF32, kFlatOrLayered, {M::Level})),
+    tex(kOffsetLevelFetch, kS32 | kF32, kFlatOrLayered, {M::Level}), paired(tex(kOffsetLevelFetch, kS32 | kF32, kFlatOrLayered, {M::Level})),
+    tex(kLevelFetch, kF32, kCubes, {M::Level}), paired(tex(kLevelFetch, kF32, kCubes, {M::Level})),
+    tex(kGradFetch, kF32, kFlatOrLayered | kCubes, {M::Grad}), paired(tex(kGradFetch, kF32, kFlatOrLayered | kCubes, {M::Grad})),
+    tex(kOffsetGradFetch, kF32, kFlatOrLayered, {M::Grad}), paired(tex(kOffsetGradFetch, kF32, kFlatOrLayered, {M::Grad})),
+    {O::Tld4, "tld4", F::Image, kFetch, of(kTexels, kF32), needs(kChannels, kGathered | kCubes, {M::V4}), {}, kReads},
+    {O::Tld4, "tld4", F::Image, kOffsetFetch, of(kTexels, kF32), needs(kChannels, kGathered, {M::V4}), {}, kReads},
+    {O::Txq, "txq", F::Image, {R::Result, R::Image}, of(kB32), needs(kExtents | kSampling | ModifierSet{M::ArraySize, M::LevelCount}), {}, kReads},
+    {O::Txq, "txq", F::Image, {R::Result, R::Image, R::U32}, of(kB32), needs({M::Level}, kExtents), {}, kReads},
+    {O::Suq, "suq", F::Image, {R::Result, R::Image}, of(kB32), needs(kExtents | ModifierSet{M::ArraySize}), {}, kReads},
+    {O::Suld, "suld", F::Image, kFetch, of(kRawTexels), needs({M::B}, kFlatOrLayered), kVectors | kOutOfRange | kCacheOperators, kReads | kKept},
+    {O::Suld, "suld", F::Image, kFetch, of(kB32 | kTexels), needs({M::Formatted}, kFlatOrLayered), kVectors | kOutOfRange | kCacheOperators, kReads | kKept},
+    {O::Sust, "sust", F::Image, {R::ImageAt, R::Stored}, of(kRawTexels), needs({M::B}, kFlatOrLayered), kVectors | kOutOfRange | kCacheOperators, kWrites},
+    {O::Sust, "sust", F::Image, {R::ImageAt, R::Stored}, of(kB32 | kTexels), needs({M::Formatted}, kFlatOrLayered), kVectors | kOutOfRange, kWrites},
     {O::Sured, "sured", F::Image, {R::ImageAt, R::Value}, of(kB32 | kWordInts | TypeSet{T::B64}), needs({M::B, M::Formatted}, kDims, kIntAtomics | ModifierSet{M::And, M::Or}), kOutOfRange, kUpdates},
 
     {O::Shfl, "shfl", F::Warp, {R::ResultAndPredicate, R::Value, R::U32, R::U32}, of(kB32), needs(kShuffles), {}, kWarp},

@@ -78,7 +78,9 @@ enum class Role : uint8_t {
   Address,
   GlobalAddress,  ///< A second address, after a shared one.
   Image,          ///< `[handle]`.
-  ImageAt,        ///< `[handle, {coordinates}]`.
+  ImageAt,        ///< `[handle, {coordinates}]`, or for a texture `[handle, sampler, {...}]`.
+  Gradient,       ///< An f32 for each coordinate of an image.
+  TexelOffset,    ///< An s32 for each.
   VideoValue,     ///< May have a selector, or be negated.
   Fragment,
   SizeOrPredicate,

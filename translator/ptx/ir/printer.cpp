@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "translator/ptx/ir/images.h"
 #include "translator/ptx/ir/module.h"
 #include "translator/ptx/ir/unique_names.h"
 
@@ -28,6 +29,17 @@ std::string literal(uint64_t bits, Type type) {
 
 std::string displacement(uint64_t offset) {
   return offset == 0 ? "" : fmt::format("+{}", static_cast<int64_t>(offset));
+}
+
+std::string samplerSettings(const Variable& sampler) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < sampler.initial.size(); ++i)
+    bits |= uint64_t{sampler.initial[i]} << (8 * i);
+  std::vector<std::string> settings;
+  for (const SamplerField& field : kSamplerFields)
+    settings.push_back(
+        fmt::format("{} = {}", nameOf(field.property), field.values.at(field.of(bits))));
+  return fmt::to_string(fmt::join(settings, ", "));
 }
 
 class Printer {
@@ -92,6 +104,7 @@ class Printer {
       text += variable.elements == 0 ? "[]" : fmt::format("[{}]", variable.elements);
     }
     if (variable.initial.empty()) return text;
+    if (variable.type == Type::SamplerRef) return text + " = {" + samplerSettings(variable) + "}";
     const std::string values = initializer(variable);
     return text + (variable.isArray ? " = {" + values + "}" : " = " + values);
   }

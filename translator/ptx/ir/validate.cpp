@@ -7,6 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "translator/ptx/ir/images.h"
+
 namespace ptxvk::ir {
 namespace {
 
@@ -141,6 +143,11 @@ class OperandChecker {
         return scalar(operand, heldType(operand) == Type::Pred ? Type::Pred : Type::U32);
       case Role::Image:
       case Role::ImageAt: return image(operand, role == Role::ImageAt);
+      case Role::Gradient: return perCoordinate(operand, Type::F32, 0);
+      case Role::TexelOffset:
+        if (!operand.is(Kind::List))
+          fail("must be offsets in braces; depth compare is not supported");
+        return perCoordinate(operand, Type::S32, 0);
       case Role::CallResults:
         return isDirectCall() ? callList(operand, callee().results) : indirectList(operand);
       case Role::CallArguments:
@@ -258,31 +265,42 @@ class OperandChecker {
 
   void image(Operand& operand, bool hasCoordinates) {
     if (operand.is(Kind::Address) && operand.value == 0) operand.kind = Kind::Image;
-    if (operand.is(Kind::Image) && operand.elements.size() == 3) {
-      fail("has a separate sampler, which is not supported");
-    }
-    if (!operand.is(Kind::Image) || operand.elements.size() != (hasCoordinates ? 2U : 1U)) {
+    const bool hasSampler = (instruction_.is(Opcode::Tex) || instruction_.is(Opcode::Tld4)) &&
+                            samplerIn(operand) != nullptr;
+    if (!operand.is(Kind::Image) ||
+        (operand.elements.size() != (hasCoordinates ? 2U : 1U) && !hasSampler)) {
       fail(hasCoordinates ? "must be [texture or surface, {coordinates}]"
                           : "must be [texture or surface]");
     }
     Operand& handle = operand.elements[0];
-    if (handle.isVariable() && !isOpaque(module_.variables[handle.id].type)) {
-      fail("must name a texture or surface");
-    }
+    const Type held = handle.isVariable() ? module_.variables[handle.id].type : Type::None;
+    const bool asksSampler = queriedSamplerField(instruction_, held, false) != nullptr;
+    if (handle.isVariable() && (!isOpaque(held) || (held == Type::SamplerRef) != asksSampler))
+      fail(asksSampler ? "must name a sampler" : "must name a texture or surface");
     pointer(handle, pointerTypeOf(handle));
+    if (hasSampler) sampler(operand.elements[1]);
     if (!hasCoordinates) return;
-
-    Operand& coordinates = operand.elements[1];
-    if (!coordinates.is(Kind::List)) coordinates = Operand::list({coordinates});
-    const size_t needed = instruction_.has(Modifier::Dim3)   ? 3
-                          : instruction_.has(Modifier::Dim2) ? 2
-                                                             : 1;
-    if (coordinates.elements.size() < needed) fail(fmt::format("needs {} coordinates", needed));
-    // Old compilers pad to four with registers of any type; PTX pads three to four.
-    coordinates.elements.resize(needed);
-    if (needed == 3) coordinates.elements.push_back(Operand(coordinates.elements[2]));
     const Type type = instruction_.types[1] == Type::None ? Type::S32 : instruction_.types[1];
-    for (Operand& coordinate : coordinates.elements) scalar(coordinate, type);
+    perCoordinate(operand.elements.back(), type, hasLayer(instruction_) ? 1 : 0);
+  }
+
+  void sampler(Operand& operand) {
+    if (operand.is(Kind::Function) ||
+        (operand.isVariable() && module_.variables[operand.id].type != Type::SamplerRef))
+      fail("must have a sampler after its texture");
+    pointer(operand, pointerTypeOf(operand));
+  }
+
+  /// A list of `layers` indices, and then of a value for each coordinate.
+  void perCoordinate(Operand& list, Type type, size_t layers) {
+    if (!list.is(Kind::List)) list = Operand::list({list});
+    const size_t needed = layers + coordinateCount(instruction_);
+    if (list.elements.size() < needed) fail(fmt::format("needs {} coordinates", needed));
+    // Old compilers pad to four with registers of any type; PTX pads three to four.
+    list.elements.resize(needed);
+    if (needed == 3) list.elements.push_back(Operand(list.elements[2]));
+    for (size_t i = 0; i < list.elements.size(); ++i)
+      scalar(list.elements[i], i < layers ? Type::U32 : type);
   }
 
   [[nodiscard]] bool isDirectCall() const { return instruction_.operands[1].is(Kind::Function); }

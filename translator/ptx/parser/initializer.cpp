@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "translator/limits.h"
+#include "translator/ptx/ir/images.h"
 #include "translator/ptx/ir/validate.h"
 #include "translator/ptx/parser/constants.h"
 
@@ -113,6 +115,30 @@ class InitializerParser {
   ir::Variable& variable_;
 };
 
+/// `{ filter_mode = linear, addr_mode_0 = wrap }`
+std::vector<uint8_t> parseSampler(Lexer& lexer) {
+  uint64_t bits = 0;
+  lexer.expect("{");
+  do {
+    const auto* field = std::ranges::find_if(
+        ir::kSamplerFields,
+        [&](const ir::SamplerField& known) { return lexer.peek().is(ir::nameOf(known.property)); });
+    if (field == std::end(ir::kSamplerFields)) lexer.failExpecting("a property of a sampler");
+    lexer.next();
+    lexer.expect("=");
+    const auto* value = std::ranges::find(field->values, lexer.peek().text);
+    if (value == field->values.end() || value->empty())
+      lexer.failExpecting(fmt::format("a value of {}", ir::nameOf(field->property)));
+    lexer.next();
+    bits &= ~(uint64_t{15} << field->shift);
+    bits |= static_cast<uint64_t>(value - field->values.begin()) << field->shift;
+  } while (lexer.accept(","));
+  lexer.expect("}");
+  std::vector<uint8_t> bytes(sizeof(bits));
+  for (size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<uint8_t>(bits >> (8 * i));
+  return bytes;
+}
+
 }  // namespace
 
 void parseInitializer(Context& context, ir::Variable& variable,
@@ -121,9 +147,15 @@ void parseInitializer(Context& context, ir::Variable& variable,
     throw DiagnosticError(variable.location,
                           "only global and constant variables have initialisers");
   }
+  if (variable.type == ir::Type::SamplerRef && !variable.isArray) {
+    variable.initial = parseSampler(context.lexer);
+    context.initializedBytes += variable.initial.size();
+    return;
+  }
   if (ir::isOpaque(variable.type)) {
-    throw DiagnosticError(variable.location,
-                          "initialisers of textures, surfaces and samplers are not supported");
+    throw DiagnosticError(
+        variable.location,
+        "initialisers of textures, surfaces and arrays of samplers are not supported");
   }
   variable.elements = InitializerParser(context, variable).parse(dimensions, 0);
 }
