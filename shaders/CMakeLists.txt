@@ -3,6 +3,7 @@ set(support_files
   memory.glsl refined.fxx.glsl soft_float.glsl status.glsl surfaces.glsl textures.glsl threads.glsl
   through_doubles.glsl
   without_doubles.glsl without_formatless.glsl)
+list(APPEND support_files full_textures.glsl)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${support_files} probe.comp)
 foreach(name IN LISTS support_files)

@@ -30,7 +30,7 @@ layout(buffer_reference, std430) readonly restrict buffer PtxImageRecords {
 PtxImage ptxImage(uint handle) { return PtxImageRecords(ptxImageTable).records[handle < 4096u ? handle : 0u]; }
 
 bool ptxIsInside(PtxImage image, int dimensions, ivec3 at) {
-  return (dimensions == 3) == (image.dimensions == 3) && all(lessThan(uvec3(at), uvec3(image.extent)));
+  return (dimensions < 3 ? image.dimensions < 3 : image.dimensions == dimensions) && all(lessThan(uvec3(at), uvec3(image.extent)));
 }
 
 // Width, height and depth, the three address modes, and whether it is normalized and filtered.
@@ -40,3 +40,39 @@ uint ptxQueryImage(uint handle, int property) {
   if (property < 6) return image.addressModes[property - 3];
   return property == 6 ? image.isNormalized : uint(image.isFiltered != 0u);
 }
+
+// The dimensions of an image with layers or faces. Its depth counts those.
+const int ptxLayered = 4;
+
+// A second record for each handle. All zeros is one level, no layers and a border of zero.
+struct PtxImageDetails {
+  uvec4 border;
+  float levelBias;
+  float lowestLevel;
+  float highestLevel;
+  uint lastLevel;
+  uint layers;
+  uint blendsLevels;
+  uint isSrgb;
+  uint isSeamless;
+};
+
+layout(buffer_reference, std430) readonly restrict buffer PtxDetailRecords {
+  layout(offset = 4097 * 64) PtxImageDetails records[4096];
+};
+
+PtxImageDetails ptxDetails(uint handle) { return PtxDetailRecords(ptxImageTable).records[handle < 4096u ? handle : 0u]; }
+
+// An image with no extent keeps none.
+ivec3 ptxExtentOfLevel(PtxImage image, int level) {
+  ivec3 halved = image.extent >> ivec3(level, level, image.dimensions == ptxLayered ? 0 : level);
+  return min(image.extent, max(halved, 1));
+}
+
+uint ptxQueryLevel(uint handle, int axis, uint level) {
+  return uint(ptxExtentOfLevel(ptxImage(handle), int(min(level, ptxDetails(handle).lastLevel)))[axis]);
+}
+
+uint ptxQueryLayers(uint handle) { return ptxDetails(handle).layers; }
+
+uint ptxQueryLevelCount(uint handle) { return ptxDetails(handle).lastLevel + 1u; }

@@ -20,6 +20,21 @@ void ptxWriteSurface(PtxImage image, int dimensions, ivec3 at, uvec4 bits) {
   }
 }
 
+layout(set = 0, binding = 2) coherent uniform uimage2DArray ptxSurfacesLayered[];
+
+// In a kernel with layered surfaces, these two take the place of those.
+uvec4 ptxReadAnySurface(PtxImage image, int dimensions, ivec3 at) {
+  if (dimensions == ptxLayered) return imageLoad(ptxSurfacesLayered[nonuniformEXT(image.slot)], at);
+  if (dimensions == 3) return imageLoad(ptxSurfaces3D[nonuniformEXT(image.slot)], at);
+  return imageLoad(ptxSurfaces2D[nonuniformEXT(image.slot)], at.xy);
+}
+
+void ptxWriteAnySurface(PtxImage image, int dimensions, ivec3 at, uvec4 bits) {
+  if (dimensions == ptxLayered) imageStore(ptxSurfacesLayered[nonuniformEXT(image.slot)], at, bits);
+  if (dimensions == 3) imageStore(ptxSurfaces3D[nonuniformEXT(image.slot)], at, bits);
+  if (dimensions < 3) imageStore(ptxSurfaces2D[nonuniformEXT(image.slot)], at.xy, bits);
+}
+
 // Applies the out-of-range mode to an access of `size` bytes. Returns whether it goes ahead.
 bool ptxAdmit(PtxImage image, int dimensions, inout ivec3 at, uint outside, int size) {
   image.extent.x = image.extent.x * image.channels * image.channelBytes & -size;
@@ -53,6 +68,16 @@ uvec4 ptxSurfaceLoad(uint handle, int dimensions, ivec3 at, uint outside, int si
     result = ptxBytesInto(result, done, min(size, texelSize), ptxBytesFrom(texel, at.x & texelSize - 1));
   }
   return result;
+}
+
+uvec4 ptxSurfaceLoadFormatted(uint handle, int dimensions, ivec3 at, uint outside) {
+  PtxImage image = ptxImage(handle);
+  int texelSize = max(image.channels * image.channelBytes, 1);
+  at.x = clamp(at.x, -1, image.extent.x) * texelSize;
+  if (!ptxAdmit(image, dimensions, at, outside, texelSize)) return uvec4(0u);
+  uvec4 raw = ptxReadSurface(image, dimensions, ivec3(at.x / texelSize, at.yz));
+  if (image.channelBytes < 4) return ptxWidenChannels(image, raw.xy);
+  return uvec4(raw.xyz, mix(0u, raw.w, image.channels == 4));
 }
 
 // The word after the table's records.

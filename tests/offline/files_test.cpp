@@ -38,7 +38,15 @@ class Offline : public Command {
                                ".global .surfref s; .shared .b8 tile[64]; .global .u32 to[2]; "
                                ".global .u32 from = to + 4;"}
                            .text());
-    ASSERT_EQ(ptxvk(fmt::format("translate {} kinds.ptx --no-cache {}", inputs, flags)), 0) << err;
+    write("layers.ptx",
+          Snippet{"ld.param.u32 %r1, [output]; ld.global.f32 %f1, [%r1];"
+                  "tex.level.acube.v4.f32.f32 {%f0, %f2, %f3, %f4}, [t, {%r1, %f1, %f1, %f1}], %f1;"
+                  "sust.b.a1d.b32.trap [s, {%r1, %r1}], {%f0};",
+                  ".global .texref t; .global .surfref s;"}
+              .text());
+    ASSERT_EQ(ptxvk(fmt::format("translate {} kinds.ptx layers.ptx --no-cache {}", inputs, flags)),
+              0)
+        << err;
   }
 
   void translateForEachTarget() {
@@ -62,6 +70,25 @@ TEST_F(Offline, ManifestsFollowTheSchema) {
   broken["variables"][0].erase("initial");
   write("broken.json", broken.dump());
   EXPECT_EQ(shell(validate + " -i broken.json"), 1);
+}
+
+TEST_F(Offline, OnlyFullTextureReadsNeedTheLongerTable) {
+  const auto tableBytes = [&](const std::string& flags, const std::string& offset) {
+    write("m.ptx", Snippet{"tex.2d.v4.f32.f32 {%f0, %f2, %f3, %f4}, [t, {%f1, %f1}]" + offset +
+                               "; st.global.f32 [%r1], %f0;",
+                           ".global .texref t;"}
+                       .text());
+    EXPECT_EQ(ptxvk("translate m.ptx -o out " + flags), 0) << err;
+    const json manifest = json::parse(read("out/m/k.json"));
+    int bytes = 0;
+    for (const json& value : manifest["hostValues"]) {
+      if (value["name"] == "imageTable") bytes = value["bufferBytes"];
+    }
+    return bytes;
+  };
+  EXPECT_EQ(tableBytes("", ""), 262148);
+  EXPECT_EQ(tableBytes("", ", {1, 1}"), 458816);
+  EXPECT_EQ(tableBytes("--full-textures", ""), 458816);
 }
 
 TEST_F(Offline, StockGlslangCompilesTheGlsl) {

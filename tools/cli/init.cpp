@@ -62,11 +62,13 @@ class CaseWriter {
   /// Adds a buffer, image or texture, and returns the value that refers to it.
   Json resource(const std::string& name, const Usage& usage) {
     Json contents{{"type", plainName(usage.element)}};
-    const bool isInImage =
-        usage.kind == Usage::Kind::Surface || usage.dimensions > 1 || usage.isSampled;
+    const bool isInImage = usage.kind == Usage::Kind::Surface || usage.dimensions > 1 ||
+                           usage.isSampled || usage.isLayered;
     if (usage.kind == Usage::Kind::Surface) contents["type"] = "u32";
     contents.update(isInImage ? Json{{"size", std::vector(usage.dimensions, kThreads)}}
                               : Json{{"count", kElements}});
+    if (usage.isLayered) contents["layers"] = kThreads;
+    if (usage.isCube) contents["cube"] = true;
     if (ir::isFloat(usage.element) && usage.element != Type::BF16 && !ir::isPair(usage.element))
       contents["values"] = {1, 2, 3, 4};
     const char* kind = isInImage ? "image" : "buffer";

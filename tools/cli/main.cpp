@@ -100,6 +100,9 @@ void addTranslate(CLI::App& app, int& status) {
                                 ->check(CLI::IsMember({4, 8, 16, 32, 64, 128}));
   command.add_flag("--fixed-bindings", arguments->options.fixesBindings,
                    "Give each texture and surface its own descriptors, instead of arrays");
+  command.add_flag(
+      "--full-textures", arguments->options.hasFullTextures,
+      "Let every texture read heed sRGB, the border colour and the settings of levels");
   command.add_flag("--header", arguments->writesHeaders,
                    "Also write a C header with the SPIR-V and the parameters' structure");
   addWorkOptions(command, *arguments);

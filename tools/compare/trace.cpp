@@ -8,6 +8,7 @@
 #include "tools/compare/instrument.h"
 #include "tools/compare/lockstep.h"
 #include "tools/compare/source_text.h"
+#include "translator/ptx/ir/images.h"
 
 namespace ptxvk::compare {
 namespace {
@@ -99,8 +100,9 @@ class ThreadReplay {
     const std::vector<ir::Operand>& all = site.instruction->operands;
     const ir::Operand* handle =
         all.size() > 1 && all[1].is(ir::Operand::Kind::Image) ? &all[1].base() : nullptr;
+    const ir::Operand* sampler = handle != nullptr ? ir::samplerIn(all[1]) : nullptr;
     ir::forEachSource(*site.instruction, [&](const ir::Operand& source) {
-      const auto known = source.isRegister() && &source != handle
+      const auto known = source.isRegister() && &source != handle && &source != sampler
                              ? registers_.find(keyOf(site, source))
                              : registers_.end();
       if (known == registers_.end()) return;

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "translator/ptx/ir/images.h"
+
 namespace ptxvk::starter {
 namespace {
 
@@ -51,7 +53,9 @@ Usage usageBy(const ir::Instruction& access) {
   usage.kind = access.is(Opcode::Tex) || access.is(Opcode::Tld4) || access.is(Opcode::Txq)
                    ? Usage::Kind::Texture
                    : Usage::Kind::Surface;
-  usage.dimensions = access.has(ir::Modifier::Dim3) ? 3 : access.has(ir::Modifier::Dim2) ? 2 : 1;
+  usage.dimensions = ir::isCube(access) ? 2 : ir::coordinateCount(access);
+  usage.isLayered = ir::hasLayer(access);
+  usage.isCube = ir::isCube(access);
   usage.isSampled = ir::isFloat(access.types[1]);
   return usage;
 }

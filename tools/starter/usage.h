@@ -14,6 +14,8 @@ struct Usage {
   /// Of the first access.
   ir::Type element = ir::Type::None;
   uint32_t dimensions = 1;
+  bool isLayered = false;
+  bool isCube = false;
   bool isSampled = false;
   bool isWritten = false;
 };

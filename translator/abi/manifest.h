@@ -43,6 +43,9 @@ enum class ImageBinding : uint8_t { Texels, Filtered, Surfaces };
 inline constexpr uint32_t kImageHandles = 4096;
 /// What `HostValue::ImageTable` and `HostValue::Status` point to, as `shaders/` lays it out.
 inline constexpr uint32_t kImageTableBytes = kImageHandles * 64 + 4;
+/// A shader may need a second record for each handle, in a longer table.
+inline constexpr uint32_t kImageDetailsOffset = (kImageHandles + 1) * 64;
+inline constexpr uint32_t kDetailedImageTableBytes = kImageDetailsOffset + kImageHandles * 48;
 inline constexpr uint32_t kStatusBytes = 8 + 8193 * 288;
 
 /// All that a host needs to launch one translated kernel.
@@ -68,6 +71,8 @@ struct Manifest {
     uint64_t offset = 0;
     /// Of the Vulkan image: 2 or 3.
     uint32_t dimensions = 2;
+    /// Its view is an array of 2D layers.
+    bool isLayered = false;
 
     bool operator==(const Resource&) const = default;
   };
@@ -98,6 +103,7 @@ struct Manifest {
   uint32_t variableBlockAlignment = 0;
 
   std::vector<Binding> bindings;
+  uint32_t imageTableBytes = kImageTableBytes;
   std::vector<SpecializationConstant> specializationConstants;
   FeatureSet features;
 

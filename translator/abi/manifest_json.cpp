@@ -55,9 +55,9 @@ Json describeVariable(const Manifest::Variable& variable) {
   return json;
 }
 
-Json describeHostValue(const Manifest::PushConstant& constant) {
+Json describeHostValue(const Manifest& manifest, const Manifest::PushConstant& constant) {
   Json json{{"name", nameOf(constant.value)}, {"offset", constant.offset}, {"size", constant.size}};
-  if (constant.value == HostValue::ImageTable) json["bufferBytes"] = kImageTableBytes;
+  if (constant.value == HostValue::ImageTable) json["bufferBytes"] = manifest.imageTableBytes;
   if (constant.value == HostValue::Status) json["bufferBytes"] = kStatusBytes;
   return json;
 }
@@ -73,6 +73,7 @@ Json describeBinding(const Manifest::Binding& binding) {
     json[resource->isParameter ? "parameter" : "variable"] = resource->name;
     json["offset"] = resource->offset;
     json["dimensions"] = resource->dimensions;
+    if (resource->isLayered) json["layered"] = true;
   }
   return json;
 }
@@ -112,8 +113,9 @@ Manifest::Binding bindingFrom(const Json& json) {
   const auto kind = std::ranges::find(kBindings, json["name"].get<std::string>()) - kBindings;
   Manifest::Binding binding{static_cast<ImageBinding>(kind), json["binding"]};
   if (const bool isParameter = json.contains("parameter"); json.contains("dimensions")) {
-    binding.resource = Manifest::Resource{json[isParameter ? "parameter" : "variable"], isParameter,
-                                          json["offset"], json["dimensions"]};
+    binding.resource =
+        Manifest::Resource{json[isParameter ? "parameter" : "variable"], isParameter,
+                           json["offset"], json["dimensions"], json.value("layered", false)};
   }
   return binding;
 }
@@ -121,13 +123,14 @@ Manifest::Binding bindingFrom(const Json& json) {
 }  // namespace
 
 std::string toJson(const Manifest& manifest) {
+  const auto describeValue = [&](const auto& value) { return describeHostValue(manifest, value); };
   Json json{{"format", kFormat},
             {"kernel", manifest.kernel},
             {"addressSize", manifest.addressSize},
             {"math", nameOf(manifest.math)},
             {"parameters", listOf(manifest.parameters, describeField)},
             {"parameterBytes", manifest.parameterBytes},
-            {"hostValues", listOf(manifest.hostValues, describeHostValue)},
+            {"hostValues", listOf(manifest.hostValues, describeValue)},
             {"pushConstantBytes", manifest.pushConstantBytes}};
   if (manifest.needs(HostValue::Pool))
     json["pool"] = {{"alignment", 256}, {"spareBytes", 32}, {"largestBytes", abi::kLargestPool}};
@@ -162,7 +165,10 @@ Manifest manifestFromJson(std::string_view text) {
                     .warpSize = json["warpSize"]};
   for (const Json& field : json["parameters"]) manifest.parameters.push_back(fieldFrom(field));
   for (const Json& field : json["variables"]) manifest.variables.push_back({fieldFrom(field)});
-  for (const Json& value : json["hostValues"]) manifest.hostValues.push_back(hostValueFrom(value));
+  for (const Json& value : json["hostValues"]) {
+    if (manifest.hostValues.emplace_back(hostValueFrom(value)).value == HostValue::ImageTable)
+      manifest.imageTableBytes = value.value("bufferBytes", kImageTableBytes);
+  }
   for (const Json& binding : json["bindings"]) manifest.bindings.push_back(bindingFrom(binding));
   for (const Json& constant : json["specializationConstants"])
     manifest.specializationConstants.push_back(constant["id"]);

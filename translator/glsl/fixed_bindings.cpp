@@ -14,6 +14,8 @@ struct SupportText {
   std::string declarations;
   std::string fetches;
   std::string filters;
+  std::string levelFetches;
+  std::string levelFilters;
   std::string reads;
   std::string writes;
 };
@@ -21,20 +23,26 @@ struct SupportText {
 struct Site {
   size_t binding;
   uint32_t dimensions;
+  bool isLayered;
   std::string condition;
   std::string_view ptxName;
 
-  [[nodiscard]] std::string_view at() const { return dimensions == 3 ? "at" : "at.xy"; }
+  [[nodiscard]] std::string_view at() const {
+    return dimensions == 3 || isLayered ? "at" : "at.xy";
+  }
   [[nodiscard]] std::string declare(std::string_view type, const std::string& name,
                                     std::string_view format = "") const {
-    return fmt::format("layout(set = 0, binding = {}{}{}) {}{}D {};  // {}\n", binding,
-                       format.empty() ? "" : ", ", format, type, dimensions, name, ptxName);
+    return fmt::format("layout(set = 0, binding = {}{}{}) {}{}D{} {};  // {}\n", binding,
+                       format.empty() ? "" : ", ", format, type, dimensions,
+                       isLayered ? "Array" : "", name, ptxName);
   }
 };
 
 void addTexels(const Site& site, SupportText& text) {
   const std::string name = fmt::format("ptxTexels{}", site.binding);
   text.declarations += site.declare("uniform utexture", name);
+  text.levelFetches +=
+      fmt::format("  if ({}) return texelFetch({}, {}, level);\n", site.condition, name, site.at());
   text.fetches +=
       fmt::format("  if ({}) return texelFetch({}, {}, 0);\n", site.condition, name, site.at());
 }
@@ -42,6 +50,8 @@ void addTexels(const Site& site, SupportText& text) {
 void addFiltered(const Site& site, SupportText& text) {
   const std::string name = fmt::format("ptxFiltered{}", site.binding);
   text.declarations += site.declare("uniform sampler", name);
+  text.levelFilters +=
+      fmt::format("  if ({}) return textureLod({}, {}, level);\n", site.condition, name, site.at());
   text.filters +=
       fmt::format("  if ({}) return textureLod({}, {}, 0.0);\n", site.condition, name, site.at());
 }
@@ -62,14 +72,15 @@ void addSurface(const Site& site, SupportText& text, std::string_view format = "
 
 Replacements declareFixedBindings(const shader::Module& module, const Target& target,
                                   Manifest& manifest) {
-  if (module.fixedBindings.empty()) return {};
   SupportText text;
   for (const auto& [resource, kind, origin] : module.fixedBindings) {
     const auto binding = static_cast<uint32_t>(manifest.bindings.size());
     manifest.bindings.push_back({kind, binding, origin});
-    const Site site{binding, origin.dimensions,
-                    fmt::format("ptxBound == {}u && dimensions {} 3", resource,
-                                origin.dimensions == 3 ? "==" : "<"),
+    const Site site{binding, origin.dimensions, origin.isLayered,
+                    fmt::format("ptxBound == {}u && dimensions {}", resource,
+                                origin.isLayered         ? "== ptxLayered"
+                                : origin.dimensions == 3 ? "== 3"
+                                                         : "< 3"),
                     origin.name};
     if (kind == ImageBinding::Texels) {
       addTexels(site, text);
@@ -89,6 +100,12 @@ Replacements declareFixedBindings(const shader::Module& module, const Target& ta
                                 text.fetches + "  return uvec4(0u);\n}"},
           {"ptxFilter", "vec4 ptxFilter(uint handle, int dimensions, vec3 at) {\n" + text.filters +
                             "  return vec4(0.0);\n}"},
+          {"ptxFetchFromLevel",
+           "uvec4 ptxFetchFromLevel(uint slot, int dimensions, ivec3 at, int level) {\n" +
+               text.levelFetches + "  return uvec4(0u);\n}"},
+          {"ptxFilterLevel",
+           "vec4 ptxFilterLevel(uint handle, int dimensions, vec3 at, float level) {\n" +
+               text.levelFilters + "  return vec4(0.0);\n}"},
           {"ptxReadSurface", "uvec4 ptxReadSurface(PtxImage image, int dimensions, ivec3 at) {\n" +
                                  text.reads + "  return uvec4(0u);\n}"},
           {"ptxWriteSurface",

@@ -34,6 +34,7 @@ class InterfaceWriter {
     declareArray(ImageBinding::Filtered, used_.contains("ptxFiltered2D"));
     declareArray(ImageBinding::Surfaces,
                  used_.contains("ptxSurfaces2D") || used_.contains("ptxSurfaces2DOf1"));
+    if (used_.contains("ptxDetails")) manifest_.imageTableBytes = kDetailedImageTableBytes;
     return text;
   }
 
@@ -246,6 +247,12 @@ class InterfaceWriter {
 std::string declareInterface(const shader::Module& module, const Usage& usage,
                              const IdentifierSet& used, const Target& target, Manifest& manifest) {
   return InterfaceWriter(module, usage, used, target, manifest).run();
+}
+
+Replacements accessesToArrays(const Usage& usage) {
+  if (!usage.identifiers.contains("ptxLayered")) return {};
+  return {{"ptxReadSurface", "#define ptxReadSurface ptxReadAnySurface"},
+          {"ptxWriteSurface", "#define ptxWriteSurface ptxWriteAnySurface"}};
 }
 
 }  // namespace ptxvk::glsl

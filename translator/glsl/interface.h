@@ -11,4 +11,8 @@ namespace ptxvk::glsl {
 std::string declareInterface(const shader::Module& module, const Usage& usage,
                              const IdentifierSet& used, const Target& target, Manifest& manifest);
 
+/// What a kernel with layered surfaces has in place of the support functions that reach a surface's
+/// descriptor. Other kernels keep the shorter ones.
+Replacements accessesToArrays(const Usage& usage);
+
 }  // namespace ptxvk::glsl

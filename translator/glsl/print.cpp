@@ -44,7 +44,9 @@ TranslatedKernel print(const shader::Module& module, const ir::Module& ptx, cons
                        MathMode math, Diagnostics& diagnostics) {
   const Usage usage(module);
   Manifest manifest = describeKernel(module, ptx, target, math);
-  const Replacements replacements = declareFixedBindings(module, target, manifest);
+  const Replacements replacements = module.fixedBindings.empty()
+                                        ? accessesToArrays(usage)
+                                        : declareFixedBindings(module, target, manifest);
   IdentifierSet used;
   const std::string support = supportFor(usage.identifiers, target, replacements, used);
   const std::string interface = declareInterface(module, usage, used, target, manifest);

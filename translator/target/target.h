@@ -155,6 +155,9 @@ struct TranslationOptions {
   bool reachesPinned = false;
   /// Each texture and surface has descriptors of its own, and no array is indexed.
   bool fixesBindings = false;
+  /// Every texture read heeds sRGB, the border colour and the settings of levels. Without this,
+  /// only those do that have a layer, a cube, a level, a gradient, an offset or a separate sampler.
+  bool hasFullTextures = false;
   /// It takes a pool that is laid out as the runtime's, so offline shaders watch nothing.
   Watched watched = Watched::None;
 };

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "translator/ptx/ir/images.h"
 #include "translator/shader/build/families.h"
 
 namespace ptxvk::shader {
@@ -14,8 +15,11 @@ constexpr Type kTexel = vectorOf(kU32, 4);
 
 /// Says which fixed binding the next access means. Once a driver has inlined the support functions,
 /// that is a constant to it.
-void bind(const Operands& in, const Operand& handle, uint32_t dimensions, Kinds kinds) {
+void bind(const Operands& in, const Operand& handle, Kinds kinds) {
   KernelBuild& kernel = in.kernel;
+  if (!kernel.handleOrigins) return;
+  const uint32_t dimensions = in.has(Modifier::Dim3) ? 3 : 2;
+  const bool isLayered = ir::hasLayer(in.instruction) || ir::isCube(in.instruction);
   const std::set<analysis::HandleOrigin> origins = kernel.handleOrigins->of(in.function, handle);
   if (origins.empty())
     in.refuse(
@@ -30,7 +34,7 @@ void bind(const Operands& in, const Operand& handle, uint32_t dimensions, Kinds 
       const FixedBinding binding{resource,
                                  kind,
                                  {variable.name, variable.space == ir::Space::Param, origin.offset,
-                                  std::max(dimensions, 2U)}};
+                                  dimensions, isLayered}};
       if (std::ranges::count(bindings, binding) == 0) bindings.push_back(binding);
     }
     const Value number = in.out.word(resource);
@@ -42,17 +46,51 @@ void bind(const Operands& in, const Operand& handle, uint32_t dimensions, Kinds 
   in.out.effect("ptxBind", {choice.value_or(in.out.word(0))});
 }
 
-/// The first arguments of every support function: handle, dimensions and three coordinates.
-/// `kinds` are the descriptors that it may use.
-Values locate(const Operands& in, const Operand& image, Kinds kinds) {
-  const std::vector<Operand>& coordinates = image.elements[1].elements;
-  const Type type = naturalTypeOf(coordinates[0].type);
-  const auto dimensions = static_cast<uint32_t>(std::min<size_t>(coordinates.size(), 3));
-  if (in.kernel.handleOrigins) bind(in, image.elements[0], dimensions, kinds);
+/// A list's value for each coordinate, from element `first` on, and zeros up to three.
+Value perCoordinate(const Operands& in, const Operand& list, size_t first = 0) {
+  const Type type = naturalTypeOf(list.elements[first].type);
   Values components(3, in.out.constant(type, 0));
-  for (size_t i = 0; i < dimensions; ++i) components[i] = in.read(coordinates[i], type);
-  return {in.read(image.elements[0], kU32), in.out.integer(dimensions),
-          in.out.construct(components)};
+  for (size_t i = 0; i < ir::coordinateCount(in.instruction); ++i)
+    components[i] = in.read(list.elements[first + i], type);
+  return in.out.construct(components);
+}
+
+/// The first arguments of a support function for an image without layers: handle, dimensions and
+/// three coordinates. `kinds` are the descriptors that it may use.
+Values locate(const Operands& in, const Operand& image, Kinds kinds) {
+  bind(in, image.base(), kinds);
+  const Value at = perCoordinate(in, image.elements.back());
+  return {in.read(image.base(), kU32), in.out.integer(ir::coordinateCount(in.instruction)), at};
+}
+
+/// Whether a read takes the longer functions of `shaders/full_textures.glsl`.
+bool readsFully(const Operands& in) {
+  return in.kernel.hasFullTextures || in.count() > 2 || ir::samplerIn(in.operand(1)) != nullptr ||
+         ir::hasLayer(in.instruction) || ir::isCube(in.instruction);
+}
+
+/// The first arguments of those: handle, sampler, geometry, axes, coordinates, layer and offsets.
+Values locateFully(const Operands& in, Kinds kinds) {
+  constexpr uint64_t kSamplerBits = 0xfffff;
+  Builder& out = in.out;
+  const Operand& image = in.operand(1);
+  const Operand& coordinates = image.elements.back();
+  const Operand* sampler = ir::samplerIn(image);
+  const Operand* offset = ir::texelOffsetOf(in.instruction);
+  const bool hasLayer = ir::hasLayer(in.instruction);
+  const bool isCube = ir::isCube(in.instruction);
+  bind(in, image.base(), kinds);
+  return {
+      in.read(image.base(), kU32),
+      sampler != nullptr ? in.read(*sampler, kU32) & kSamplerBits : out.input("ptxOwnSampler"),
+      out.input(isCube     ? "ptxCubes"
+                : hasLayer ? "ptxLayers"
+                           : "ptxNoLayers",
+                kS32),
+      out.integer(isCube ? 2 : ir::coordinateCount(in.instruction)),
+      perCoordinate(in, coordinates, hasLayer ? 1 : 0),
+      hasLayer ? in.read(coordinates.elements[0], kU32) : out.word(0),
+      offset != nullptr ? perCoordinate(in, *offset) : out.construct(Values(3, out.integer(0)))};
 }
 
 void writeTexel(const Operands& in, std::string_view function, const Values& arguments) {
@@ -67,21 +105,36 @@ void writeTexel(const Operands& in, std::string_view function, const Values& arg
   }
 }
 
-// An image has one level, so `.level` and `.base` choose nothing.
+/// `located` is from `locateFully`.
+Value levelOf(const Operands& in, const Values& located) {
+  if (in.has(Modifier::Level)) return in.value(2);
+  if (!in.has(Modifier::Grad)) return in.out.constant(naturalTypeOf(in.instruction.types[1]), 0);
+  Values arguments(located.begin(), located.begin() + 5);
+  arguments.push_back(perCoordinate(in, in.operand(2)));
+  arguments.push_back(perCoordinate(in, in.operand(3)));
+  return in.out.query("ptxLevelOfGradients", kF32, arguments);
+}
+
 void buildFetch(const Operands& in) {
   using enum ImageBinding;
-  if (ir::isFloat(in.instruction.types[1]))
-    return writeTexel(in, "ptxSample", locate(in, in.operand(1), {Texels, Filtered}));
-  writeTexel(in, "ptxFetch", locate(in, in.operand(1), {Texels}));
+  const bool samples = ir::isFloat(in.instruction.types[1]);
+  if (!readsFully(in)) {
+    if (samples) return writeTexel(in, "ptxSample", locate(in, in.operand(1), {Texels, Filtered}));
+    return writeTexel(in, "ptxFetch", locate(in, in.operand(1), {Texels}));
+  }
+  Values arguments = samples ? locateFully(in, {Texels, Filtered}) : locateFully(in, {Texels});
+  arguments.push_back(levelOf(in, arguments));
+  writeTexel(in, samples ? "ptxSampleFully" : "ptxFetchFully", arguments);
 }
 
 void buildGather(const Operands& in) {
-  Values arguments = locate(in, in.operand(1), {ImageBinding::Texels});
+  Values arguments = readsFully(in) ? locateFully(in, {ImageBinding::Texels})
+                                    : locate(in, in.operand(1), {ImageBinding::Texels});
   arguments.push_back(in.out.integer(in.has(Modifier::ChannelR)   ? 0
                                      : in.has(Modifier::ChannelG) ? 1
                                      : in.has(Modifier::B)        ? 2
                                                                   : 3));
-  writeTexel(in, "ptxGather", arguments);
+  writeTexel(in, readsFully(in) ? "ptxGatherFully" : "ptxGather", arguments);
 }
 
 void buildQuery(const Operands& in) {
@@ -94,18 +147,40 @@ void buildQuery(const Operands& in) {
                                       Modifier::AddressMode2,
                                       Modifier::NormalizedCoords,
                                       Modifier::FilterMode};
-  const auto* property = std::ranges::find_if(kProperties, [&](Modifier m) { return in.has(m); });
-  in.result(in.out.query(
-      "ptxQueryImage", kU32,
-      {in.read(in.operand(1).elements[0], kU32), in.out.integer(property - kProperties)}));
+  Builder& out = in.out;
+  const ir::Module& ptx = in.kernel.ptx;
+  const Operand& named = in.operand(1).base();
+  const Value handle = in.read(named, kU32);
+  const ir::Type held = named.isVariable() ? ptx.variables[named.id].type : ir::Type::None;
+  if (const auto* field = ir::queriedSamplerField(in.instruction, held, ptx.hasIndependentSamplers))
+    return in.result(handle >> field->shift & 15);
+  if (in.has(Modifier::ArraySize)) return in.result(out.query("ptxQueryLayers", kU32, {handle}));
+  if (in.has(Modifier::LevelCount))
+    return in.result(out.query("ptxQueryLevelCount", kU32, {handle}));
+  const Value property = out.integer(
+      std::ranges::find_if(kProperties, [&](Modifier m) { return in.has(m); }) - kProperties);
+  in.result(in.has(Modifier::Level)
+                ? out.query("ptxQueryLevel", kU32, {handle, property, in.bits(2)})
+                : out.query("ptxQueryImage", kU32, {handle, property}));
+}
+
+/// The layer, which has no sign, becomes the third coordinate.
+Values locateOnLayer(const Operands& in, const Operand& image) {
+  bind(in, image.base(), {ImageBinding::Surfaces});
+  const Operand& coordinates = image.elements.back();
+  const Value at = perCoordinate(in, coordinates, 1);
+  const Value layer = minimum(in.read(coordinates.elements[0], kU32), INT32_MAX).as(kS32);
+  return {in.read(image.base(), kU32), in.out.input("ptxLayered", kS32),
+          in.out.construct({at[0], at[1], layer})};
 }
 
 Values locateOnSurface(const Operands& in, const Operand& image) {
-  Values arguments = locate(in, image, {ImageBinding::Surfaces});
+  Values arguments = ir::hasLayer(in.instruction) ? locateOnLayer(in, image)
+                                                  : locate(in, image, {ImageBinding::Surfaces});
   arguments.push_back(in.out.input(in.has(Modifier::Clamp)  ? "ptxOutsideClamps"
                                    : in.has(Modifier::Zero) ? "ptxOutsideIsZero"
                                                             : "ptxOutsideTraps"));
-  if (in.has(Modifier::Formatted) && in.is(Opcode::Sust)) return arguments;
+  if (in.has(Modifier::Formatted) && !in.is(Opcode::Sured)) return arguments;
   const uint32_t bytes = in.width() / 8 * in.instruction.vectorLength();
   if (bytes > 16) in.refuse("is wider than any texel");
   arguments.push_back(in.out.integer(bytes));
@@ -114,7 +189,9 @@ Values locateOnSurface(const Operands& in, const Operand& image) {
 
 // It is an effect, since it may trap.
 void buildSurfaceLoad(const Operands& in) {
-  const Value texel = in.out.effect("ptxSurfaceLoad", locateOnSurface(in, in.operand(1)), kTexel);
+  const Value texel =
+      in.out.effect(in.has(Modifier::Formatted) ? "ptxSurfaceLoadFormatted" : "ptxSurfaceLoad",
+                    locateOnSurface(in, in.operand(1)), kTexel);
   texel->label = "texel";
   in.unpackWords(in.operand(0).members(), elementsOf(texel));
 }
