@@ -55,7 +55,10 @@ enum {
   /* Neither read nor write the cache on disk. */
   PTXVK_NO_CACHE = 1,
   /* Translate with a descriptor for each texture and surface. A context ignores this. */
-  PTXVK_FIXED_BINDINGS = 2
+  PTXVK_FIXED_BINDINGS = 2,
+  /* Translate every texture read so that it heeds sRGB, the border colour and the settings of
+     levels. A context turns this on by itself once a texture needs it. */
+  PTXVK_FULL_TEXTURES = 4
 };
 
 /* PTX text, or a binary that holds some. */
@@ -132,7 +135,13 @@ enum {
   PTXVK_LINEAR_FILTER = 1,
   PTXVK_NORMALIZED_COORDINATES = 2,
   /* 8- and 16-bit integers are read as floats from 0 or -1 to 1. */
-  PTXVK_NORMALIZED_READ = 4
+  PTXVK_NORMALIZED_READ = 4,
+  /* Unsigned 8-bit texels that are read so hold sRGB. */
+  PTXVK_SRGB = 8,
+  /* Blend two levels, instead of taking the nearest. */
+  PTXVK_LINEAR_LEVELS = 16,
+  /* Filter across the edges of a cube. */
+  PTXVK_SEAMLESS = 32
 };
 
 typedef struct ptxvk_sampling {
@@ -143,7 +152,24 @@ typedef struct ptxvk_sampling {
 /* A CUDA array, whose texels are undefined until written. Its handle serves as a surface. */
 ptxvk_result ptxvk_image_create(ptxvk_context* context, const ptxvk_texels* texels,
                                 ptxvk_handle* image);
-/* All its texels, with no padding between rows. */
+
+typedef struct ptxvk_structure {
+  /* 0 unless it is layered. */
+  uint32_t layers;
+  /* If not 0, each layer has six square faces. */
+  uint32_t is_cube;
+  /* 0 is the same as 1. */
+  uint32_t levels;
+} ptxvk_structure;
+
+/* The same with layers, faces or levels, or with none if `structure` is null. Its handle is no
+ * surface, and does not count towards the limit on textures and surfaces. */
+ptxvk_result ptxvk_image_create_structured(ptxvk_context* context, const ptxvk_texels* texels,
+                                           const ptxvk_structure* structure, ptxvk_handle* image);
+/* It lasts as long as the image, and is not released by itself. */
+ptxvk_result ptxvk_surface_of_image(ptxvk_context* context, ptxvk_handle image, uint32_t level,
+                                    ptxvk_handle* surface);
+/* All its texels, with no padding: level after level, and in each the layers and their faces. */
 ptxvk_result ptxvk_image_write(ptxvk_context* context, ptxvk_handle image, const void* data,
                                size_t size);
 ptxvk_result ptxvk_image_read(ptxvk_context* context, ptxvk_handle image, void* data, size_t size);
@@ -151,14 +177,42 @@ ptxvk_result ptxvk_image_read(ptxvk_context* context, ptxvk_handle image, void* 
 /* A null `sampling` is all zeros. */
 ptxvk_result ptxvk_texture_of_image(ptxvk_context* context, ptxvk_handle image,
                                     const ptxvk_sampling* sampling, ptxvk_handle* texture);
+
+/* Start from PTXVK_DEFAULT_VIEW. */
+typedef struct ptxvk_view {
+  /* Another type and count of channels for texels of the same size, or null and 0. */
+  const char* type;
+  uint32_t channels;
+  /* A count of 0 is for all the rest. */
+  uint32_t first_level, levels, first_layer, layers;
+  float level_bias, lowest_level, highest_level;
+  /* In the type that a read returns. */
+  union {
+    float f32[4];
+    int32_t s32[4];
+    uint32_t u32[4];
+  } border;
+} ptxvk_view;
+
+/* clang-format off */
+#define PTXVK_DEFAULT_VIEW {NULL, 0, 0, 0, 0, 0, 0.0f, 0.0f, 32.0f, {{0.0f, 0.0f, 0.0f, 0.0f}}}
+/* clang-format on */
+
+ptxvk_result ptxvk_texture_of_view(ptxvk_context* context, ptxvk_handle image,
+                                   const ptxvk_sampling* sampling, const ptxvk_view* view,
+                                   ptxvk_handle* texture);
 /* Over one row, or over rows that start `pitch` bytes apart. `start` is a multiple of 16. */
 ptxvk_result ptxvk_texture_of_memory(ptxvk_context* context, ptxvk_pointer start,
                                      const ptxvk_texels* texels, uint32_t pitch,
                                      const ptxvk_sampling* sampling, ptxvk_handle* texture);
+/* A separate sampler, with the address modes and the filter of `sampling`. It is a plain value that
+ * is never released. Without PTXVK_NORMALIZED_COORDINATES, it makes coordinates count texels. */
+ptxvk_result ptxvk_sampler(const ptxvk_sampling* sampling, ptxvk_handle* sampler);
 /* Destroys an image or a texture. Launches that are already queued keep it, and a texture keeps
  * its image. */
 ptxvk_result ptxvk_release(ptxvk_context* context, ptxvk_handle handle);
-/* Binds a .texref to a texture, or a .surfref to an image. An unbound one reads as zero. */
+/* Binds a .texref to a texture, a .surfref to an image or a surface, or a .samplerref to a sampler.
+ * An unbound texture or surface reads as zero. */
 ptxvk_result ptxvk_bind(ptxvk_module* module, const char* reference, ptxvk_handle handle);
 
 /* Launches. */

@@ -28,6 +28,7 @@ ptxvk_add_library(ptxvk_runtime
   files/inputs.cpp
   files/output_files.cpp
   images/image_table.cpp
+  images/texture_description.cpp
   images/textures.cpp)
 ptxvk_precompile_headers(ptxvk_runtime)
 # Only the Linux command runs suites.
@@ -38,6 +39,7 @@ if(NOT WIN32)
     suite/case_run.cpp
     suite/cuda_executor.cpp
     suite/executor.cpp
+    suite/image_reader.cpp
     suite/node.cpp
     suite/npy.cpp
     suite/raw_files.cpp

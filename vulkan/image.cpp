@@ -5,18 +5,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace ptxvk::vulkan {
 namespace {
 
-constexpr VkImageSubresourceRange kOnlyLevel{VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
 constexpr VkImageUsageFlags kShaderUsage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT;
-
-VkBufferImageCopy regionOf(const Image::Box& box) {
-  return {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1},
-          .imageOffset = box.start,
-          .imageExtent = box.size};
-}
 
 VkFormat rawFormat(uint32_t texelBytes) {
   constexpr VkFormat kFormats[] = {VK_FORMAT_R8_UINT, VK_FORMAT_R16_UINT, VK_FORMAT_R32_UINT,
@@ -26,20 +20,18 @@ VkFormat rawFormat(uint32_t texelBytes) {
 
 }  // namespace
 
-Image::Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes)
-    : queue_(queue),
-      device_(queue.device()),
-      extent_(extent),
-      is3D_(is3D),
-      texelBytes_(texelBytes) {
+Image::Image(Queue& queue, VkImageViewType type, VkExtent3D extent, uint32_t levels,
+             uint32_t texelBytes)
+    : queue_(queue), device_(queue.device()), type_(type), texelBytes_(texelBytes) {
+  const bool is3D = type == VK_IMAGE_VIEW_TYPE_3D;
   const VkImageCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
       .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT,
       .imageType = is3D ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
       .format = rawFormat(texelBytes),
-      .extent = extent,
-      .mipLevels = 1,
-      .arrayLayers = 1,
+      .extent = {extent.width, extent.height, is3D ? extent.depth : 1},
+      .mipLevels = levels,
+      .arrayLayers = is3D ? 1 : extent.depth,
       .samples = VK_SAMPLE_COUNT_1_BIT,
       .tiling = VK_IMAGE_TILING_OPTIMAL,
       .usage = kShaderUsage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
@@ -47,12 +39,16 @@ Image::Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes)
   check(vkGetPhysicalDeviceImageFormatProperties(device_.info().handle, info.format, info.imageType,
                                                  info.tiling, info.usage, info.flags, &limits),
         "create an image");
-  const VkExtent3D& most = limits.maxExtent;
+  VkExtent3D most = limits.maxExtent;
+  if (type == VK_IMAGE_VIEW_TYPE_2D_ARRAY) most.depth = limits.maxArrayLayers;
   if (extent.width > most.width || extent.height > most.height || extent.depth > most.depth) {
     throw Error(fmt::format("an image of {} x {} x {} is past the device's limit of {} x {} x {}",
                             extent.width, extent.height, extent.depth, most.width, most.height,
                             most.depth));
   }
+  if (levels > limits.maxMipLevels)
+    throw Error(fmt::format("an image of {} levels is past the device's limit of {}", levels,
+                            limits.maxMipLevels));
   const VmaAllocationCreateInfo request{.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
   VkCommandBuffer commands = queue.nextCommand(Work::Transfer);
   check(vmaCreateImage(device_.allocator(), &info, &request, &image_, &allocation_, nullptr),
@@ -66,7 +62,7 @@ Image::Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes)
       .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
       .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
       .image = image_,
-      .subresourceRange = kOnlyLevel};
+      .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, levels, 0, info.arrayLayers}};
   device_.table().vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                                        VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, nullptr, 0,
                                        nullptr, 1, &toGeneral);
@@ -74,26 +70,39 @@ Image::Image(Queue& queue, VkExtent3D extent, bool is3D, uint32_t texelBytes)
 
 Image::~Image() { vmaDestroyImage(device_.allocator(), image_, allocation_); }
 
-OwnedImageView Image::rawView() const { return view(rawFormat(texelBytes_), kShaderUsage); }
+OwnedImageView Image::rawView(const Part& part) const {
+  return view(part, rawFormat(texelBytes_), kShaderUsage);
+}
 
-OwnedImageView Image::sampledView(VkFormat format, uint32_t channels) const {
-  return view(format, VK_IMAGE_USAGE_SAMPLED_BIT,
+OwnedImageView Image::sampledView(const Part& part, VkFormat format, uint32_t channels) const {
+  return view(part, format, VK_IMAGE_USAGE_SAMPLED_BIT,
               {.a = channels < 4 ? VK_COMPONENT_SWIZZLE_ZERO : VK_COMPONENT_SWIZZLE_IDENTITY});
 }
 
-OwnedImageView Image::view(VkFormat format, VkImageUsageFlags usage,
+OwnedImageView Image::view(const Part& part, VkFormat format, VkImageUsageFlags usage,
                            VkComponentMapping components) const {
   const VkImageViewUsageCreateInfo restriction{
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = usage};
-  const VkImageViewCreateInfo info{
-      .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-      .pNext = &restriction,
-      .image = image_,
-      .viewType = is3D_ ? VK_IMAGE_VIEW_TYPE_3D : VK_IMAGE_VIEW_TYPE_2D,
-      .format = format,
-      .components = components,
-      .subresourceRange = kOnlyLevel};
+  const VkImageViewCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                   .pNext = &restriction,
+                                   .image = image_,
+                                   .viewType = type_,
+                                   .format = format,
+                                   .components = components,
+                                   .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, part.firstLevel,
+                                                        part.levels, part.firstLayer, part.layers}};
   return {device_, info, "create an image view"};
+}
+
+VkBufferImageCopy Image::regionOf(const Box& box) const {
+  VkBufferImageCopy region{.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, box.level, 0, 1},
+                           .imageOffset = box.start,
+                           .imageExtent = box.size};
+  if (type_ != VK_IMAGE_VIEW_TYPE_2D_ARRAY) return region;
+  region.imageSubresource.baseArrayLayer =
+      static_cast<uint32_t>(std::exchange(region.imageOffset.z, 0));
+  region.imageSubresource.layerCount = std::exchange(region.imageExtent.depth, 1);
+  return region;
 }
 
 uint64_t Image::bytesIn(const Box& box) const {

@@ -58,7 +58,8 @@ runtime::Options optionsFrom(const ptxvk_options* options) {
   if (options->struct_size != sizeof(ptxvk_options))
     throw InputError(
         "the options must start from PTXVK_DEFAULT_OPTIONS of this version or an older one");
-  if ((options->flags & ~uint32_t{PTXVK_NO_CACHE | PTXVK_FIXED_BINDINGS}) != 0)
+  if ((options->flags & ~uint32_t{PTXVK_NO_CACHE | PTXVK_FIXED_BINDINGS | PTXVK_FULL_TEXTURES}) !=
+      0)
     throw InputError(fmt::format("the flags {:#x} are unknown", options->flags));
   if (options->device != nullptr) result.device = options->device;
   if (options->target != nullptr) result.profile = profileNamed(options->target);
@@ -84,6 +85,7 @@ runtime::Options optionsFrom(const ptxvk_options* options) {
   }
   result.usesCache = (options->flags & PTXVK_NO_CACHE) == 0;
   result.translation.fixesBindings = (options->flags & PTXVK_FIXED_BINDINGS) != 0;
+  result.translation.hasFullTextures = (options->flags & PTXVK_FULL_TEXTURES) != 0;
   return result;
 }
 

@@ -27,6 +27,8 @@ struct ptxvk_context {
   std::map<ptxvk_handle, std::unique_ptr<ptxvk::runtime::Image>> images;
   std::map<ptxvk_handle, std::unique_ptr<ptxvk::runtime::Texture>> textures;
   std::list<ptxvk_module> modules;
+  /// For the images that are no surfaces. A kernel that is given one reads zero.
+  ptxvk_handle nextImageHandle = ptxvk::kImageHandles;
 };
 
 namespace ptxvk::api {

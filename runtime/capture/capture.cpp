@@ -27,6 +27,41 @@ Json sizeOf(const Extent& extent) {
   return std::vector(extent.size.begin(), extent.size.begin() + extent.dimensions);
 }
 
+Json describeImage(const Image& image) {
+  const Extent& extent = image.extent;
+  Json json{{"type", ir::nameOf(image.format.type)},
+            {"channels", image.format.channels},
+            {"size", sizeOf(extent)}};
+  if (extent.layers != 0) json["layers"] = extent.layers;
+  if (extent.isCube) json["cube"] = true;
+  std::vector<uint32_t> handles(extent.levels);
+  for (const auto& [level, handle] : image.surfaces) handles.at(level) = handle;
+  json.update(extent.levels > 1 ? Json{{"levels", extent.levels}, {"handles", handles}}
+                                : Json{{"handle", handles[0]}});
+  return json;
+}
+
+/// Adds the settings that are not the default.
+void addRareSettings(const Sampling& sampling, Json& json) {
+  const Sampling usual;
+  if (sampling.isSrgb) json["srgb"] = true;
+  if (sampling.isSeamless) json["seamless"] = true;
+  if (sampling.border != usual.border) json["borderBits"] = sampling.border;
+  if (sampling.blendsLevels) json["levelFilter"] = "linear";
+  if (sampling.levelBias != usual.levelBias) json["levelBias"] = sampling.levelBias;
+  if (sampling.lowestLevel != usual.lowestLevel) json["lowestLevel"] = sampling.lowestLevel;
+  if (sampling.highestLevel != usual.highestLevel) json["highestLevel"] = sampling.highestLevel;
+  const ImageView& view = sampling.view;
+  if (view.format)
+    json["view"] = {{"type", ir::nameOf(view.format->type)}, {"channels", view.format->channels}};
+  for (const auto& [key, number] : {std::pair{"firstLevel", view.firstLevel},
+                                    {"levels", view.levels},
+                                    {"firstLayer", view.firstLayer},
+                                    {"layers", view.layers}}) {
+    if (number != 0) json["view"][key] = number;
+  }
+}
+
 Json describeTexture(const Texture& texture) {
   constexpr const char* kModes[] = {"wrap", "mirror", "clamp", "", "border"};
   const Sampling& sampling = texture.sampling;
@@ -37,6 +72,7 @@ Json describeTexture(const Texture& texture) {
             {"read", sampling.readsNormalized ? "normalized" : "element"}};
   for (const AddressMode mode : sampling.addressModes)
     json["address"].push_back(kModes[static_cast<size_t>(mode)]);
+  addRareSettings(sampling, json);
   if (texture.viewsImage) return json;
   json.update({{"offset", texture.offset},
                {"type", ir::nameOf(texture.format.type)},
@@ -118,13 +154,8 @@ Json Capture::describe(const Case& testCase, std::string_view module) {
                      buffer.contents.first);
     if (buffer.address) entry["address"] = *buffer.address;
   }
-  for (const auto& [name, image] : testCase.images) {
-    json["images"][name] = withContents({{"type", ir::nameOf(image.format.type)},
-                                         {"channels", image.format.channels},
-                                         {"size", sizeOf(image.extent)},
-                                         {"handle", image.handle}},
-                                        image.contents.first);
-  }
+  for (const auto& [name, image] : testCase.images)
+    json["images"][name] = withContents(describeImage(image), image.contents.first);
   for (const auto& [name, texture] : testCase.textures)
     json["textures"][name] = describeTexture(texture);
   return json;

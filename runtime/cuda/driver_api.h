@@ -28,7 +28,14 @@ using DevicePointer = uintptr_t;
 enum MemoryType : int { kHostMemory = 1, kDeviceMemory, kArrayMemory, kUnifiedMemory };
 enum ResourceType : int { kArrayResource, kMipmapResource, kLinearResource, kPitchedResource };
 enum ArrayFormat : int { kU8 = 1, kU16, kU32, kS8 = 8, kS16, kS32, kF16 = 16, kF32 = 32 };
-enum TextureFlags : unsigned { kReadsIntegers = 1, kNormalizedCoordinates = 2, kSrgb = 16 };
+enum ArrayFlags : unsigned { kLayered = 1, kHasSurface = 2, kCube = 4, kGathers = 8 };
+enum TextureFlags : unsigned {
+  kReadsIntegers = 1,
+  kNormalizedCoordinates = 2,
+  kSrgb = 16,
+  kBlendsLevelsFully = 32,
+  kSeamless = 64
+};
 enum PointerAttribute : int {
   kPointerContext = 1,
   kPointerMemoryType,
@@ -79,7 +86,7 @@ struct Array2D {
   Texel texel;
 };
 
-/// An axis that the array lacks is 0.
+/// An axis that the array lacks is 0. The depth also counts layers and faces.
 struct Array3D {
   size_t width, height, depth;
   Texel texel;
@@ -116,6 +123,17 @@ struct Sampler {
   std::array<float, 4> border;
   int reserved[12];
 };
+
+/// The same in both APIs.
+struct ResourceView {
+  /// 0 keeps the array's. Then come 1, 2 and 4 channels of each of `kViewFormats`, and then the
+  /// compressed ones.
+  int format;
+  size_t width, height, depth;
+  unsigned firstLevel, lastLevel, firstLayer, lastLayer;
+  unsigned reserved[16];
+};
+inline constexpr std::array kViewFormats{kU8, kS8, kU16, kS16, kU32, kS32, kF16, kF32};
 
 struct Dim3 {
   unsigned x, y, z;
@@ -244,11 +262,25 @@ Result CUDAAPI cuEventElapsedTime(float* milliseconds, Handle start, Handle end)
 Result CUDAAPI cuArray3DCreate_v2(Handle* array, const Array3D* description);
 Result CUDAAPI cuArray3DGetDescriptor_v2(Array3D* description, Handle array);
 Result CUDAAPI cuArrayDestroy(Handle array);
+Result CUDAAPI cuMipmappedArrayCreate(Handle* mipmap, const Array3D* description, unsigned levels);
+Result CUDAAPI cuMipmappedArrayGetLevel(Handle* array, Handle mipmap, unsigned level);
+Result CUDAAPI cuMipmappedArrayDestroy(Handle mipmap);
 Result CUDAAPI cuTexObjectCreate(uint64_t* texture, const Resource* resource,
-                                 const Sampler* sampler, const void* view);
+                                 const Sampler* sampler, const ResourceView* view);
 Result CUDAAPI cuModuleGetTexRef(Handle* reference, Handle module, const char* name);
 Result CUDAAPI cuTexRefSetAddress_v2(size_t* offset, Handle reference, DevicePointer start,
                                      size_t bytes);
+Result CUDAAPI cuTexRefSetAddress2D_v3(Handle reference, const Array2D* layout, DevicePointer start,
+                                       size_t pitch);
+Result CUDAAPI cuTexRefSetArray(Handle reference, Handle array, unsigned flags);
+Result CUDAAPI cuTexRefSetMipmappedArray(Handle reference, Handle mipmap, unsigned flags);
+Result CUDAAPI cuTexRefSetAddressMode(Handle reference, unsigned axis, int mode);
+Result CUDAAPI cuTexRefSetFilterMode(Handle reference, int mode);
+Result CUDAAPI cuTexRefSetMipmapFilterMode(Handle reference, int mode);
+Result CUDAAPI cuTexRefSetMipmapLevelBias(Handle reference, float bias);
+Result CUDAAPI cuTexRefSetMipmapLevelClamp(Handle reference, float lowest, float highest);
+Result CUDAAPI cuModuleGetSurfRef(Handle* reference, Handle module, const char* name);
+Result CUDAAPI cuSurfRefSetArray(Handle reference, Handle array, unsigned flags);
 Result CUDAAPI cuTexRefSetFormat(Handle reference, ArrayFormat format, unsigned channels);
 Result CUDAAPI cuTexRefSetFlags(Handle reference, unsigned flags);
 Result CUDAAPI cuTexObjectDestroy(uint64_t texture);

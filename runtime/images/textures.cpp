@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "runtime/core/error.h"
@@ -14,6 +15,7 @@ using ir::Type;
 
 // As in shaders/images.glsl and shaders/textures.glsl.
 enum Encoding : uint32_t { kUnsigned, kSigned, kFloating, kUnorm, kSnorm };
+constexpr uint32_t kLayered = 4;
 
 Encoding encodingOf(Type type, bool readsNormalized) {
   if (ir::isFloat(type)) return kFloating;
@@ -21,7 +23,7 @@ Encoding encodingOf(Type type, bool readsNormalized) {
   return ir::isSigned(type) ? kSigned : kUnsigned;
 }
 
-ImageTable::Record recordOf(TexelFormat format, Extent extent, const Sampling& sampling) {
+void check(TexelFormat format) {
   constexpr ir::TypeSet kTexelTypes{Type::U8,  Type::S8,  Type::U16, Type::S16,
                                     Type::U32, Type::S32, Type::F16, Type::F32};
   if (!kTexelTypes.has(format.type) || !std::has_single_bit(format.channels) ||
@@ -29,24 +31,59 @@ ImageTable::Record recordOf(TexelFormat format, Extent extent, const Sampling& s
     throw KernelError(fmt::format("a texel cannot be {} channels of {}", format.channels,
                                   ir::nameOf(format.type)));
   }
-  ImageTable::Record record{.extent = extent,
+}
+
+ImageTable::Record recordOf(TexelFormat format, const Extent& extent, const Sampling& sampling) {
+  check(format);
+  ImageTable::Record record{.extent = extent.sizeOfLevel(0),
+                            .dimensions = extent.hasSlices() ? kLayered : extent.dimensions,
                             .encoding = encodingOf(format.type, sampling.readsNormalized),
                             .channels = format.channels,
                             .channelBytes = ir::sizeOf(format.type),
                             .isNormalized = sampling.hasNormalizedCoordinates,
                             .isFiltered = sampling.filtersLinearly};
-  if (sampling.filtersLinearly && record.encoding < kFloating) {
+  const bool blends = sampling.filtersLinearly || (sampling.blendsLevels && extent.levels > 1);
+  if (blends && record.encoding < kFloating) {
     throw KernelError(
         "linear filtering needs floats, or 8- or 16-bit integers that are read as normalized");
   }
   for (size_t axis = 0; axis < 3; ++axis) {
     const AddressMode mode = sampling.addressModes[axis];
     // Only normalized coordinates repeat.
-    const bool clamps = axis >= extent.dimensions ||
+    const bool clamps = axis >= extent.dimensions || (extent.isCube && sampling.isSeamless) ||
                         (!sampling.hasNormalizedCoordinates && mode != AddressMode::Border);
     record.addressModes[axis] = static_cast<uint32_t>(clamps ? AddressMode::Clamp : mode);
   }
   return record;
+}
+
+/// What has no effect stays 0.
+ImageTable::Details detailsOf(const ImageTable::Record& record, const Extent& extent,
+                              const Sampling& sampling) {
+  ImageTable::Details details{
+      .lastLevel = extent.levels - 1,
+      .layers = extent.layers,
+      .isSrgb = sampling.isSrgb && record.encoding == kUnorm && record.channelBytes == 1,
+      .isSeamless = sampling.isSeamless && extent.isCube};
+  std::copy_n(sampling.border.begin(), record.channels, details.border.begin());
+  if (extent.levels == 1) return details;
+  details.levelBias = sampling.levelBias;
+  details.lowestLevel = sampling.lowestLevel;
+  details.highestLevel = sampling.highestLevel;
+  details.blendsLevels = sampling.blendsLevels;
+  return details;
+}
+
+/// Whether texels or the border differ from what the first record alone says.
+bool changesColors(const ImageTable::Record& record, const ImageTable::Details& details) {
+  const bool hasBorder =
+      std::ranges::count(record.addressModes, static_cast<uint32_t>(AddressMode::Border)) != 0;
+  return details.isSrgb != 0 || (hasBorder && details.border != std::array<uint32_t, 4>{});
+}
+
+vulkan::Image::Part partOf(const ImageView& view, const Extent& seen) {
+  return {view.firstLevel, seen.levels, view.firstLayer * seen.facesPerLayer(),
+          seen.hasSlices() ? seen.sizeOfLevel(0)[2] : 1};
 }
 
 VkFormat filteredFormat(TexelFormat format) {
@@ -83,6 +120,7 @@ vulkan::OwnedSampler createSampler(const vulkan::Device& device, const ImageTabl
                                  .addressModeU = modeOf(0),
                                  .addressModeV = modeOf(1),
                                  .addressModeW = modeOf(2),
+                                 .maxLod = VK_LOD_CLAMP_NONE,
                                  .borderColor = VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK};
   return {device, info, "create a sampler"};
 }
@@ -94,52 +132,115 @@ uint32_t numberOf(ImageBinding binding) { return static_cast<uint32_t>(binding);
 HandleOwner::~HandleOwner() {
   try {
     // A stale handle must not lead a kernel to a destroyed image. Linear texels are in the pool.
-    if (entry_->image != nullptr || entry_->viewed != nullptr)
-      table_.write(*entry_, {.extent = {{0, 0, 0}, 0}});
+    if (entry_->image != nullptr) table_.write(*entry_, {}, {});
   } catch (const vulkan::Error&) {
     // The device is lost, which the next wait reports.
   }
   table_.queue().keepAlive(std::move(entry_));
 }
 
-Image::Image(ImageTable& table, TexelFormat format, Extent extent, uint32_t handle)
-    : HandleOwner(table, handle), format_(format), extent_(extent) {
-  ImageTable::Record record = recordOf(format, extent, {});
+// Both kinds of descriptor are written, since a kernel may take a handle for the other kind.
+void HandleOwner::show(std::shared_ptr<const vulkan::Image> image,
+                       const vulkan::Image::Part& part) {
+  entry_->image = std::move(image);
+  entry_->rawView = entry_->image->rawView(part);
+  for (const ImageBinding binding : {ImageBinding::Texels, ImageBinding::Surfaces})
+    table_.descriptors().write(numberOf(binding), entry_->handle, entry_->rawView.get());
+}
+
+Image::Image(ImageTable& table, TexelFormat format, Extent extent)
+    : table_(table), format_(format), extent_(extent) {
+  check(format);
+  extent.check();
+  const VkImageViewType type = extent.hasSlices()       ? VK_IMAGE_VIEW_TYPE_2D_ARRAY
+                               : extent.dimensions == 3 ? VK_IMAGE_VIEW_TYPE_3D
+                                                        : VK_IMAGE_VIEW_TYPE_2D;
+  storage_ = std::make_shared<vulkan::Image>(table.queue(), type, boxOf(0).size, extent.levels,
+                                             format.bytes());
+}
+
+Image::~Image() { table_.queue().keepAlive(std::move(storage_)); }
+
+Image::Surface::Surface(const Image& image, uint32_t level, uint32_t wanted)
+    : HandleOwner(image.table_, wanted) {
+  const ImageView view{.firstLevel = level, .levels = 1};
+  const Extent extent = view.of(image.extent_);
+  ImageTable::Record record = recordOf(image.format_, extent, {});
   record.slot = entry_->handle;
-  const auto [width, height, depth] = extent.size;
-  entry_->image = std::make_unique<vulkan::Image>(table.queue(), VkExtent3D{width, height, depth},
-                                                  extent.dimensions == 3, format.bytes());
-  entry_->view = entry_->image->rawView();
-  table.descriptors().write(numberOf(ImageBinding::Texels), record.slot, entry_->view.get());
-  table.descriptors().write(numberOf(ImageBinding::Surfaces), record.slot, entry_->view.get());
-  table.write(*entry_, record);
+  show(image.storage_, partOf(view, extent));
+  table_.write(*entry_, record, detailsOf(record, extent, {}));
+}
+
+uint64_t Image::handle(uint32_t level, uint32_t wanted) const {
+  return surfaces_.try_emplace(level, *this, level, wanted).first->second.handle();
+}
+
+std::map<uint32_t, uint32_t> Image::surfaces() const {
+  std::map<uint32_t, uint32_t> handles;
+  for (const auto& [level, surface] : surfaces_)
+    handles[level] = static_cast<uint32_t>(surface.handle());
+  return handles;
+}
+
+vulkan::Image::Box Image::boxOf(uint32_t level) const {
+  const auto [width, height, depth] = extent_.sizeOfLevel(level);
+  return {{}, {width, height, depth}, level};
+}
+
+void Image::write(std::span<const uint8_t> texels) const {
+  if (texels.size() != bytes())
+    throw KernelError(fmt::format("an image of {} bytes cannot take {}", bytes(), texels.size()));
+  const auto startOf = [&](uint32_t level) {
+    return static_cast<size_t>(extent_.texelsBefore(level) * format_.bytes());
+  };
+  for (uint32_t level = 0; level < extent_.levels; ++level)
+    storage_->write(boxOf(level),
+                    texels.subspan(startOf(level), startOf(level + 1) - startOf(level)));
+}
+
+Bytes Image::read() const {
+  Bytes texels = storage_->read(boxOf(0));
+  for (uint32_t level = 1; level < extent_.levels; ++level) {
+    const Bytes more = storage_->read(boxOf(level));
+    texels.insert(texels.end(), more.begin(), more.end());
+  }
+  return texels;
 }
 
 Texture::Texture(ImageTable& table, const Image& image, const Sampling& sampling, uint32_t handle)
-    : HandleOwner(table, handle), origin_{sampling, image.handle()} {
-  ImageTable::Record record = recordOf(image.format_, image.extent_, sampling);
-  record.slot = image.entry_->handle;
-  entry_->viewed = image.entry_;
+    : HandleOwner(table, handle), origin_{sampling, image.storage_.get()} {
+  const TexelFormat format = sampling.view.of(image.format_);
+  const Extent extent = sampling.view.of(image.extent_);
+  const vulkan::Image::Part part = partOf(sampling.view, extent);
+  ImageTable::Record record = recordOf(format, extent, sampling);
+  record.slot = entry_->handle;
+  const ImageTable::Details details = detailsOf(record, extent, sampling);
+  needsFullReads_ =
+      changesColors(record, details) || details.levelBias > 0 || details.lowestLevel > 0;
+  show(image.storage_, part);
+
   const vulkan::Device& device = table.queue().device();
   // Lavapipe rounds the filtered value of 8-bit texels to 8 bits again.
   const bool isCoarse =
-      device.info().type == VK_PHYSICAL_DEVICE_TYPE_CPU && ir::widthOf(image.format_.type) == 8;
-  if (sampling.filtersLinearly && !isCoarse &&
-      vulkan::canFilter(device, filteredFormat(image.format_))) {
-    entry_->view =
-        image.entry_->image->sampledView(filteredFormat(image.format_), image.format_.channels);
+      device.info().type == VK_PHYSICAL_DEVICE_TYPE_CPU && ir::widthOf(format.type) == 8;
+  // Vulkan makes custom borders and most sRGB formats optional, so the shader filters those.
+  const bool isPlain = !changesColors(record, details) && details.isSeamless == 0;
+  if (sampling.filtersLinearly && isPlain && !isCoarse &&
+      vulkan::canFilter(device, filteredFormat(format))) {
+    entry_->filteredView =
+        image.storage_->sampledView(part, filteredFormat(format), format.channels);
     entry_->sampler = createSampler(device, record);
-    table.descriptors().write(numberOf(ImageBinding::Filtered), entry_->handle, entry_->view.get(),
-                              entry_->sampler.get());
-    record.isFiltered = std::max(image.extent_.dimensions, 2U);
+    table.descriptors().write(numberOf(ImageBinding::Filtered), entry_->handle,
+                              entry_->filteredView.get(), entry_->sampler.get());
+    record.isFiltered = std::max(record.dimensions, 2U);
   }
-  table.write(*entry_, record);
+  table.write(*entry_, record, details);
 }
 
 Texture::Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling,
                  uint32_t handle)
     : HandleOwner(table, handle), origin_{sampling,
-                                          0,
+                                          nullptr,
                                           texels.memory.pointer(8 * sizeof(void*)) + texels.offset,
                                           texels.format,
                                           texels.extent,
@@ -161,7 +262,9 @@ Texture::Texture(ImageTable& table, const LinearTexels& texels, const Sampling& 
   const vulkan::Region start = texels.memory.region() + texels.offset;
   record.address = start.buffer.address() + start.offset;
   record.pitch = texels.pitch;
-  table.write(*entry_, record);
+  const ImageTable::Details details = detailsOf(record, texels.extent, sampling);
+  needsFullReads_ = changesColors(record, details);
+  table.write(*entry_, record, details);
 }
 
 }  // namespace ptxvk::runtime

@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "runtime/core/error.h"
-#include "runtime/suite/node.h"
+#include "runtime/suite/image_reader.h"
 #include "runtime/suite/npy.h"
 #include "runtime/suite/raw_files.h"
 
@@ -17,35 +17,11 @@ namespace {
 using ir::Type;
 
 constexpr uint64_t kLargestResource = UINT32_MAX;
-constexpr uint64_t kLargestHandle = 4095;
 constexpr size_t kLongestName = 200;
-
-const std::vector<std::string_view> kTypeNames{"u8",  "s8",  "u16", "s16",  "u32", "s32",
-                                               "u64", "s64", "f16", "bf16", "f32", "f64"};
-
-Type typeOf(const Node& node) { return *ir::typeNamed(kTypeNames[node.choice(kTypeNames)]); }
 
 uint64_t integerOr(const Node& object, const std::string& key, uint64_t fallback, uint64_t most) {
   const std::optional<Node> node = object.find(key);
   return node ? node->integer(0, most) : fallback;
-}
-
-/// One to three positive numbers.
-Extent extentOf(const Node& node) {
-  const std::vector<Node> items = node.items();
-  if (items.empty() || items.size() > 3) node.fail("must have one to three numbers");
-  Extent extent{.dimensions = static_cast<uint32_t>(items.size())};
-  for (size_t i = 0; i < items.size(); ++i)
-    extent.size[i] = static_cast<uint32_t>(items[i].integer(1, UINT32_MAX));
-  return extent;
-}
-
-TexelFormat formatOf(const Node& object, Type type) {
-  const auto channels = static_cast<uint32_t>(integerOr(object, "channels", 1, UINT32_MAX));
-  if (channels != 1 && channels != 2 && channels != 4) object["channels"].fail("must be 1, 2 or 4");
-  if (ir::widthOf(type) == 64 || type == Type::BF16)
-    object.fail(fmt::format("texels cannot be {}", ir::nameOf(type)));
-  return {type, channels};
 }
 
 Bytes fromHexadecimal(const Node& node) {
@@ -191,55 +167,45 @@ class CaseReader {
     return node["count"].integer(0, kLargestResource / ir::sizeOf(type));
   }
 
-  static uint32_t handleOf(const Node& node) {
-    return static_cast<uint32_t>(integerOr(node, "handle", 0, kLargestHandle));
-  }
-
   Image image(const Node& node) {
-    node.expectKeys({"type", "channels", "size", "file", "offset", "values", "fill", "handle"});
+    node.expectKeys({"type", "channels", "size", "layers", "cube", "levels", "file", "offset",
+                     "values", "fill", "handle", "handles"});
     const TexelFormat format = formatOf(node, elementType(node));
-    const Extent extent = extentOf(node["size"]);
-    uint64_t size = format.bytes();
-    for (const uint32_t length : extent.size) {
-      size *= length;
-      if (size > kLargestResource) node["size"].fail("gives an image of 4 GiB or more");
-    }
-    return {format, extent, contents(node, format.type, size), handleOf(node)};
+    const Extent extent = extentOfImage(node, format);
+    return {format, extent, contents(node, format.type, extent.texels() * format.bytes()),
+            surfacesOf(node, extent)};
   }
 
-  static Sampling sampling(const Node& node) {
-    constexpr AddressMode kModes[] = {AddressMode::Clamp, AddressMode::Wrap, AddressMode::Mirror,
-                                      AddressMode::Border};
-    Sampling result;
-    if (auto filter = node.find("filter"))
-      result.filtersLinearly = filter->choice({"point", "linear"}) == 1;
-    if (auto modes = node.find("address")) {
-      const std::vector<Node> axes = modes->isList() ? modes->items() : std::vector(3, *modes);
-      if (axes.size() != 3) modes->fail("must be one mode, or a list of three");
-      for (size_t axis = 0; axis < 3; ++axis)
-        result.addressModes[axis] =
-            kModes[axes[axis].choice({"clamp", "wrap", "mirror", "border"})];
+  [[nodiscard]] Texture textureOfImage(const Node& node) const {
+    const std::string name = nameIn(case_.images, node["image"]);
+    const Image& viewed = case_.images.at(name);
+    Texture result{.source = name,
+                   .viewsImage = true,
+                   .sampling = samplingOf(node, viewed.format),
+                   .handle = handleOf(node)};
+    try {
+      result.format = result.sampling.view.of(viewed.format);
+      result.extent = result.sampling.view.of(viewed.extent);
+    } catch (const KernelError& error) {
+      node["view"].fail(error.what());
     }
-    if (auto normalized = node.find("normalized"))
-      result.hasNormalizedCoordinates = normalized->flag();
-    if (auto read = node.find("read"))
-      result.readsNormalized = read->choice({"element", "normalized"}) == 1;
     return result;
   }
 
   Texture texture(const Node& node) {
-    node.expectKeys({"image", "buffer", "offset", "channels", "size", "pitch", "filter", "address",
-                     "normalized", "read", "type", "handle"});
-    if (namesImage(node))
-      return {.source = nameIn(case_.images, node["image"]),
-              .viewsImage = true,
-              .sampling = sampling(node),
-              .handle = handleOf(node)};
+    node.expectKeys({"image",    "buffer",      "offset",    "channels",    "size",
+                     "pitch",    "filter",      "address",   "normalized",  "read",
+                     "type",     "handle",      "srgb",      "border",      "borderBits",
+                     "seamless", "levelFilter", "levelBias", "lowestLevel", "highestLevel",
+                     "view"});
+    if (namesImage(node)) return textureOfImage(node);
+    if (node.find("view")) node["view"].fail("is only for a texture of an image");
 
-    Texture result{nameIn(case_.buffers, node["buffer"]), false, sampling(node)};
+    Texture result{nameIn(case_.buffers, node["buffer"])};
     const Buffer& viewed = case_.buffers.at(result.source);
     result.offset = integerOr(node, "offset", 0, viewed.contents.size);
     result.format = formatOf(node, node.find("type") ? typeOf(node["type"]) : viewed.type);
+    result.sampling = samplingOf(node, result.format);
     result.handle = handleOf(node);
     result.extent.size[0] =
         static_cast<uint32_t>((viewed.contents.size - result.offset) / result.format.bytes());
@@ -274,13 +240,23 @@ class CaseReader {
       }
       return result;
     }
+    if (const auto name = node.find("surface")) {
+      node.expectKeys({"surface", "level"});
+      Image& image = case_.images.at(nameIn(case_.images, *name));
+      const auto level =
+          static_cast<uint32_t>(integerOr(node, "level", 0, image.extent.levels - 1));
+      image.surfaces.try_emplace(level, 0);
+      return {.kind = Value::Kind::Surface, .name = name->text(), .offset = level};
+    }
     auto members = node.members();
     std::erase_if(members, [](const auto& member) { return member.first == "note"; });
     const std::string key = members.size() == 1 ? members[0].first : "";
     if (key == "texture")
       return {.kind = Value::Kind::Texture, .name = nameIn(case_.textures, node[key])};
-    if (key == "surface")
-      return {.kind = Value::Kind::Surface, .name = nameIn(case_.images, node[key])};
+    if (key == "sampler") {
+      node[key].expectKeys({"filter", "address", "normalized"});
+      return {.bytes = lowBytes(samplerOf(node[key], true).asSeparateSampler(), 8), .alignment = 8};
+    }
     if (key == "file") {
       const std::string text = readText(fileOf(node[key], 0, 0));
       return {.bytes = {text.begin(), text.end()}};

@@ -62,7 +62,8 @@ void CaseRun::createBuffers() {
 void CaseRun::createImages() {
   for (const bool hasHandle : {true, false}) {
     for (const auto& [name, image] : case_.images) {
-      if ((image.handle != 0) == hasHandle)
+      const auto isFixed = [](const auto& surface) { return surface.second != 0; };
+      if (std::ranges::any_of(image.surfaces, isFixed) == hasHandle)
         surfaces_[name] = executor_.create(name, image, reference(name, ir::Type::SurfRef));
     }
   }
@@ -89,7 +90,7 @@ CaseRun::Packed CaseRun::pack(const Value& value) const {
     case Value::Kind::Buffer:
       return {lowBytes(pointers_.at(value.name) + value.offset, pointerBytes), pointerBytes};
     case Value::Kind::Texture: return {lowBytes(textures_.at(value.name), 8), 8};
-    case Value::Kind::Surface: return {lowBytes(surfaces_.at(value.name), 8), 8};
+    case Value::Kind::Surface: return {lowBytes(surfaces_.at(value.name).at(value.offset), 8), 8};
     case Value::Kind::Struct: break;
   }
   for (const Value& member : value.members) {

@@ -43,7 +43,7 @@ class CaseRun {
   const ir::Module& module_;
   const Case& case_;
   std::map<std::string, uint64_t> pointers_;
-  std::map<std::string, uint64_t> surfaces_;
+  std::map<std::string, Surfaces> surfaces_;
   std::map<std::string, uint64_t> textures_;
   /// Empty unless the case is a 64-bit capture.
   Relocation fromCapture_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "runtime/core/error.h"
@@ -33,11 +34,45 @@ cuda::Sampler samplerOf(const Sampling& sampling) {
   cuda::Sampler sampler{
       .filterMode = sampling.filtersLinearly ? 1 : 0,
       .flags = (sampling.readsNormalized ? 0U : cuda::kReadsIntegers) |
-               (sampling.hasNormalizedCoordinates ? cuda::kNormalizedCoordinates : 0U)};
+               (sampling.hasNormalizedCoordinates ? cuda::kNormalizedCoordinates : 0U) |
+               (sampling.isSrgb ? cuda::kSrgb : 0U) | (sampling.isSeamless ? cuda::kSeamless : 0U) |
+               (sampling.blendsLevels ? cuda::kBlendsLevelsFully : 0U),
+      .mipmapFilterMode = sampling.blendsLevels ? 1 : 0,
+      .levelBias = sampling.levelBias,
+      .lowestLevel = sampling.lowestLevel,
+      .highestLevel = sampling.highestLevel,
+      .border = std::bit_cast<std::array<float, 4>>(sampling.border)};
   for (size_t axis = 0; axis < 3; ++axis)
     sampler.addressModes[axis] = static_cast<int>(
         std::ranges::find(kModes, sampling.addressModes[axis]) - std::begin(kModes));
   return sampler;
+}
+
+cuda::Array3D layoutOf(TexelFormat format, const Extent& extent) {
+  const auto [width, height, depth] = extent.sizeOfLevel(0);
+  return {width, extent.dimensions > 1 ? height : 0,
+          extent.dimensions > 2 || extent.hasSlices() ? depth : 0, texelOf(format),
+          cuda::kHasSurface | (extent.layers != 0 ? cuda::kLayered : 0U) |
+              (extent.isCube ? cuda::kCube : 0U)};
+}
+
+/// Nothing if the view is all of the image as it is.
+std::optional<cuda::ResourceView> resourceViewOf(const ImageView& view, TexelFormat format,
+                                                 const Extent& whole) {
+  const Extent seen = view.of(whole);
+  if (!view.format && seen.levels == whole.levels && seen.layers == whole.layers)
+    return std::nullopt;
+  const cuda::Array3D layout = layoutOf(view.of(format), whole);
+  const auto kind =
+      std::ranges::find(cuda::kViewFormats, layout.texel.format) - cuda::kViewFormats.begin();
+  return cuda::ResourceView{static_cast<int>(1 + 3 * kind + layout.texel.channels / 2),
+                            layout.width,
+                            layout.height,
+                            layout.depth,
+                            view.firstLevel,
+                            view.firstLevel + seen.levels - 1,
+                            view.firstLayer,
+                            view.firstLayer + std::max(seen.layers, 1U) - 1};
 }
 
 class CudaExecutor : public Executor {
@@ -99,24 +134,32 @@ class CudaExecutor : public Executor {
     return pointer - base();
   }
 
-  uint64_t create(const std::string& name, const Image& image,
+  Surfaces create(const std::string& name, const Image& image,
                   const ir::Variable* reference) override {
-    constexpr unsigned kIsSurface = 2;
-    refuseHandle(image.handle);
-    const auto [width, height, depth] = image.extent.size;
-    const cuda::Array3D layout{width, image.extent.dimensions > 1 ? height : 0,
-                               image.extent.dimensions > 2 ? depth : 0, texelOf(image.format),
-                               kIsSurface};
-    const Array& array =
-        images_[name] = {own("cuArrayDestroy", cu_.get<Handle>("cuArray3DCreate_v2", &layout)),
-                         image.format, image.extent};
+    const cuda::Array3D layout = layoutOf(image.format, image.extent);
+    Array& array = images_[name] = {{}, image.format, image.extent};
+    if (const uint32_t levels = image.extent.levels; levels > 1) {
+      array.handle = own("cuMipmappedArrayDestroy",
+                         cu_.get<Handle>("cuMipmappedArrayCreate", &layout, levels));
+      for (uint32_t level = 0; level < levels; ++level)
+        array.levels.push_back(cu_.get<Handle>("cuMipmappedArrayGetLevel", array.handle, level));
+    } else {
+      array.handle = own("cuArrayDestroy", cu_.get<Handle>("cuArray3DCreate_v2", &layout));
+      array.levels = {array.handle};
+    }
     write({name, true}, image.contents.load());
     if (reference != nullptr)
       cu_("cuSurfRefSetArray", cu_.get<Handle>("cuModuleGetSurfRef", module(), name.c_str()),
-          array.handle, 0U);
-    cuda::Resource resource{cuda::kArrayResource};
-    resource.array = array.handle;
-    return own("cuSurfObjectDestroy", cu_.get<uint64_t>("cuSurfObjectCreate", &resource));
+          array.levels[0], 0U);
+    Surfaces surfaces;
+    for (const auto& [level, wanted] : image.surfaces) {
+      refuseHandle(wanted);
+      cuda::Resource resource{cuda::kArrayResource};
+      resource.array = array.levels.at(level);
+      surfaces[level] =
+          own("cuSurfObjectDestroy", cu_.get<uint64_t>("cuSurfObjectCreate", &resource));
+    }
+    return surfaces;
   }
 
   uint64_t create(const std::string& name, const Texture& texture,
@@ -125,8 +168,14 @@ class CudaExecutor : public Executor {
     cuda::Resource resource{cuda::kArrayResource};
     const cuda::Texel texel =
         texelOf(texture.viewsImage ? images_.at(texture.source).format : texture.format);
+    std::optional<cuda::ResourceView> view;
     if (texture.viewsImage) {
-      resource.array = images_.at(texture.source).handle;
+      const Array& array = images_.at(texture.source);
+      if (array.extent.levels > 1) resource.type = cuda::kMipmapResource;
+      resource.array = array.handle;
+      view = resourceViewOf(texture.sampling.view, array.format, array.extent);
+      if (view && reference != nullptr)
+        throw KernelError("CUDA has no views for texture references");
     } else {
       const auto start =
           static_cast<DevicePointer>(buffers_.at(texture.source).first + texture.offset);
@@ -139,8 +188,8 @@ class CudaExecutor : public Executor {
     const cuda::Sampler sampler = samplerOf(texture.sampling);
     if (reference != nullptr)
       bind(cu_.get<Handle>("cuModuleGetTexRef", module(), name.c_str()), resource, texel, sampler);
-    return own("cuTexObjectDestroy",
-               cu_.get<uint64_t>("cuTexObjectCreate", &resource, &sampler, nullptr));
+    return own("cuTexObjectDestroy", cu_.get<uint64_t>("cuTexObjectCreate", &resource, &sampler,
+                                                       view ? &*view : nullptr));
   }
 
   void writeVariable(const std::string& name, const Bytes& bytes) override {
@@ -188,19 +237,19 @@ class CudaExecutor : public Executor {
   Bytes read(const Expectation& result) override {
     if (!result.isImage) return download(buffers_.at(result.name));
     const Array& array = images_.at(result.name);
-    const auto [width, height, depth] = array.extent.size;
-    Bytes texels(size_t{width} * height * depth * array.format.bytes());
-    cuda::Copy3D copy = uploadOf(array, texels);
-    std::swap(copy.from, copy.to);
-    cu_("cuMemcpy3D_v2", &copy);
+    Bytes texels(array.extent.texels() * array.format.bytes());
+    for (cuda::Copy3D& copy : uploadsOf(array, texels)) {
+      std::swap(copy.from, copy.to);
+      cu_("cuMemcpy3D_v2", &copy);
+    }
     return texels;
   }
 
   void write(const Expectation& which, const Bytes& bytes) override {
     if (!which.isImage)
       return cu_("cuMemcpyHtoD_v2", buffers_.at(which.name).first, bytes.data(), bytes.size());
-    const cuda::Copy3D copy = uploadOf(images_.at(which.name), bytes);
-    cu_("cuMemcpy3D_v2", &copy);
+    for (const cuda::Copy3D& copy : uploadsOf(images_.at(which.name), bytes))
+      cu_("cuMemcpy3D_v2", &copy);
   }
 
  private:
@@ -208,6 +257,8 @@ class CudaExecutor : public Executor {
     Handle handle;
     TexelFormat format;
     Extent extent;
+    /// The array of each. With one level, that is `handle`.
+    std::vector<Handle> levels{};
   };
 
   using Range = std::pair<DevicePointer, size_t>;
@@ -253,18 +304,23 @@ class CudaExecutor : public Executor {
     return bytes;
   }
 
-  static cuda::Copy3D uploadOf(const Array& array, const Bytes& texels) {
-    const auto [width, height, depth] = array.extent.size;
-    const size_t rowBytes = size_t{width} * array.format.bytes();
-
-    return {{.type = cuda::kHostMemory,
-             .host = texels.data(),
-             .pitch = rowBytes,
-             .rowsPerSlice = height},
-            {.type = cuda::kArrayMemory, .array = array.handle},
-            rowBytes,
-            height,
-            depth};
+  /// One for each level.
+  static std::vector<cuda::Copy3D> uploadsOf(const Array& array, const Bytes& texels) {
+    std::vector<cuda::Copy3D> copies;
+    for (uint32_t level = 0; level < array.levels.size(); ++level) {
+      const auto [width, height, depth] = array.extent.sizeOfLevel(level);
+      const size_t rowBytes = size_t{width} * array.format.bytes();
+      copies.push_back(
+          {{.type = cuda::kHostMemory,
+            .host = texels.data() + array.extent.texelsBefore(level) * array.format.bytes(),
+            .pitch = rowBytes,
+            .rowsPerSlice = height},
+           {.type = cuda::kArrayMemory, .array = array.levels[level]},
+           rowBytes,
+           height,
+           depth});
+    }
+    return copies;
   }
 
   void bind(Handle reference, const cuda::Resource& resource, cuda::Texel texel,
@@ -273,6 +329,11 @@ class CudaExecutor : public Executor {
     cu_("cuTexRefSetFormat", reference, texel.format, texel.channels);
     if (resource.type == cuda::kArrayResource) {
       cu_("cuTexRefSetArray", reference, resource.array, kOverridesFormat);
+    } else if (resource.type == cuda::kMipmapResource) {
+      cu_("cuTexRefSetMipmappedArray", reference, resource.array, kOverridesFormat);
+      cu_("cuTexRefSetMipmapFilterMode", reference, sampler.mipmapFilterMode);
+      cu_("cuTexRefSetMipmapLevelBias", reference, sampler.levelBias);
+      cu_("cuTexRefSetMipmapLevelClamp", reference, sampler.lowestLevel, sampler.highestLevel);
     } else if (resource.type == cuda::kPitchedResource) {
       const cuda::Array2D layout{resource.memory.width, resource.memory.height, texel};
       cu_("cuTexRefSetAddress2D_v3", reference, &layout, resource.memory.start,
@@ -284,6 +345,8 @@ class CudaExecutor : public Executor {
     for (int axis = 0; axis < 3; ++axis)
       cu_("cuTexRefSetAddressMode", reference, axis, sampler.addressModes[axis]);
     cu_("cuTexRefSetFilterMode", reference, sampler.filterMode);
+    if (std::bit_cast<std::array<uint32_t, 4>>(sampler.border) != Sampling{}.border)
+      cu_("cuTexRefSetBorderColor", reference, sampler.border.data());
     cu_("cuTexRefSetFlags", reference, sampler.flags);
   }
 

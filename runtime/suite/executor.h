@@ -11,6 +11,9 @@ namespace ptxvk::runtime::suite {
 /// The pool starts with a page that no buffer is in.
 inline constexpr uint64_t kLowestAddress = 65536;
 
+/// The handle for each level in an image's `surfaces`.
+using Surfaces = std::map<uint64_t, uint64_t>;
+
 /// What running a case asks of a device. Resources go by their names in the case. Any call may
 /// throw `std::runtime_error`.
 class Executor {
@@ -31,10 +34,11 @@ class Executor {
   /// Keeps the 32-bit addresses below `end` for the buffers that ask for theirs. It comes before
   /// them.
   virtual void reserve(uint64_t /*end*/) {}
-  /// These return what a kernel knows it by: a pointer, a surface handle and a texture handle. An
-  /// image or texture is also bound to the module's `reference`, unless that is null.
+  /// These return what a kernel knows it by: a pointer, the handles of surfaces, and a texture's
+  /// handle. An image's first level, or a texture, is also bound to the module's `reference`,
+  /// unless that is null.
   virtual uint64_t create(const std::string& name, const Buffer& buffer) = 0;
-  virtual uint64_t create(const std::string& name, const Image& image,
+  virtual Surfaces create(const std::string& name, const Image& image,
                           const ir::Variable* reference) = 0;
   virtual uint64_t create(const std::string& name, const Texture& texture,
                           const ir::Variable* reference) = 0;

@@ -94,6 +94,9 @@ std::vector<uint64_t> Case::shapeOf(const Expectation& result, uint64_t bytes) c
   const Image& image = images.at(result.name);
   std::vector<uint64_t> shape(image.extent.size.rend() - image.extent.dimensions,
                               image.extent.size.rend());
+  if (image.extent.isCube) shape.insert(shape.begin(), image.extent.facesPerLayer());
+  if (image.extent.layers != 0) shape.insert(shape.begin(), image.extent.layers);
+  if (image.extent.levels > 1) shape = {image.extent.texels()};
   if (image.format.channels > 1) shape.push_back(image.format.channels);
   return shape;
 }

@@ -35,8 +35,8 @@ struct Image {
   TexelFormat format;
   Extent extent;
   Contents contents;
-  /// The handle that it must have, or 0 for any.
-  uint32_t handle = 0;
+  /// The levels that serve as surfaces, and the handle that each must have, or 0 for any.
+  std::map<uint32_t, uint32_t> surfaces{};
 };
 
 struct Texture {
@@ -60,6 +60,7 @@ struct Value {
   Bytes bytes{};
   uint32_t alignment = 1;
   std::string name{};
+  /// In a buffer, or the level of a surface.
   uint64_t offset = 0;
   std::vector<Value> members{};
   /// Of a number.
@@ -101,6 +102,7 @@ struct Case {
   std::vector<Expectation> expectations;
 
   /// Of a result, as NumPy would have it: slices, rows, texels and channels for an image.
+  /// One with several levels is a list of texels.
   [[nodiscard]] std::vector<uint64_t> shapeOf(const Expectation& result, uint64_t bytes) const;
 };
 

@@ -29,6 +29,7 @@ void VulkanExecutor::clear() {
   buffers_.clear();
   allocations_.clear();
   bound_.clear();
+  context_.translation.hasFullTextures = hasFullTextures_;
   context_.dropScratch();
   // This gives the handles back.
   context_.queue().progress();
@@ -57,13 +58,16 @@ uint64_t VulkanExecutor::create(const std::string& name, const Buffer& buffer) {
   return range.memory.pointer(module_->addressSize()) + range.offset;
 }
 
-uint64_t VulkanExecutor::create(const std::string& name, const Image& image,
+Surfaces VulkanExecutor::create(const std::string& name, const Image& image,
                                 const ir::Variable* reference) {
   const runtime::Image& created =
-      images_.try_emplace(name, context_.images(), image.format, image.extent, image.handle)
-          .first->second;
+      images_.try_emplace(name, context_.images(), image.format, image.extent).first->second;
   created.write(image.contents.load());
-  return bind(created, reference);
+  Surfaces surfaces;
+  for (const auto& [level, wanted] : image.surfaces)
+    surfaces[level] = created.handle(level, wanted);
+  if (reference != nullptr) bind(created.handle(), reference);
+  return surfaces;
 }
 
 uint64_t VulkanExecutor::create(const std::string& name, const Texture& texture,
@@ -77,11 +81,11 @@ uint64_t VulkanExecutor::create(const std::string& name, const Texture& texture,
                               texture.extent, texture.pitch};
     textures_.try_emplace(name, context_.images(), texels, texture.sampling, texture.handle);
   }
-  return bind(textures_.at(name), reference);
+  context_.translation.hasFullTextures |= textures_.at(name).needsFullReads();
+  return bind(textures_.at(name).handle(), reference);
 }
 
-uint64_t VulkanExecutor::bind(const HandleOwner& resource, const ir::Variable* reference) {
-  const uint64_t handle = resource.handle();
+uint64_t VulkanExecutor::bind(uint64_t handle, const ir::Variable* reference) {
   if (reference != nullptr) writeVariable(reference->name, lowBytes(handle, sizeof(handle)));
   return handle;
 }

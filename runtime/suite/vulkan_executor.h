@@ -22,7 +22,7 @@ class VulkanExecutor : public Executor {
   void clear() override;
   void reserve(uint64_t end) override;
   uint64_t create(const std::string& name, const Buffer& buffer) override;
-  uint64_t create(const std::string& name, const Image& image,
+  Surfaces create(const std::string& name, const Image& image,
                   const ir::Variable* reference) override;
   uint64_t create(const std::string& name, const Texture& texture,
                   const ir::Variable* reference) override;
@@ -52,9 +52,11 @@ class VulkanExecutor : public Executor {
     uint64_t size;
   };
 
-  uint64_t bind(const HandleOwner& resource, const ir::Variable* reference);
+  uint64_t bind(uint64_t handle, const ir::Variable* reference);
 
   Context context_;
+  /// What each case starts with.
+  bool hasFullTextures_ = context_.translation.hasFullTextures;
   std::unique_ptr<Module> module_;
   /// The first is what `reserve` took, if it was called.
   std::deque<Allocation> allocations_;

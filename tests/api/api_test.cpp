@@ -62,6 +62,39 @@ TEST_F(Api, WideKernelTakesADeviceAddress) {
   EXPECT_EQ(results(), (Words{5, 6, 7, 8}));
 }
 
+TEST_F(Api, LayersLevelsViewsAndSamplers) {
+  load(moduleWith(
+      "mul.lo.u32 %r4, %t, 4; sust.b.a1d.b32.zero [canvas, {1, %r4}], {77};"
+      "cvt.rn.f32.u32 %r4, %t; tex.a1d.v4.u32.f32 {%r0, %r1, %r2, %r3}, [row, edged, {0, %r4}];",
+      ".global .texref row; .global .surfref canvas; .global .samplerref edged;"));
+  const ptxvk_texels texels{"s32", 1, {2}};
+  const ptxvk_structure structure{.layers = 2, .levels = 2};
+  const ptxvk_sampling sampling{{PTXVK_BORDER}};
+  ptxvk_view view = PTXVK_DEFAULT_VIEW;
+  view.type = "u32";
+  view.channels = view.first_layer = 1;
+  view.border.u32[0] = 9;
+  ptxvk_handle image = 0;
+  ptxvk_handle texture = 0;
+  ptxvk_handle surface = 0;
+  ptxvk_handle sampler = 0;
+  Words contents{1, 2, 3, 4, 5, 6};
+  ASSERT_OK(ptxvk_image_create_structured(context, &texels, &structure, &image));
+  ASSERT_OK(ptxvk_image_write(context, image, contents.data(), 24));
+  ASSERT_OK(ptxvk_texture_of_view(context, image, nullptr, &view, &texture));
+  EXPECT_FAILURE(ptxvk_surface_of_image(context, image, 2, &surface), PTXVK_ERROR_KERNEL, "levels");
+  ASSERT_OK(ptxvk_surface_of_image(context, image, 1, &surface));
+  ASSERT_OK(ptxvk_sampler(&sampling, &sampler));
+  ASSERT_OK(ptxvk_bind(module, "row", texture));
+  ASSERT_OK(ptxvk_bind(module, "canvas", surface));
+  EXPECT_FAILURE(ptxvk_bind(module, "edged", 15), PTXVK_ERROR_INPUT, "a sampler");
+  ASSERT_OK(ptxvk_bind(module, "edged", sampler));
+  ASSERT_OK(launch());
+  EXPECT_EQ(results(), (Words{3, 4, 9, 9}));
+  ASSERT_OK(ptxvk_image_read(context, image, contents.data(), 24));
+  EXPECT_EQ(contents, (Words{1, 2, 3, 4, 5, 77}));
+}
+
 TEST_F(Api, TexturesAndSurfacesAreBoundByName) {
   load(
       moduleWith("tex.1d.v4.u32.s32 {%r0, %r1, %r2, %r3}, [row, {%t}]; add.u32 %r0, %r0, 1; "

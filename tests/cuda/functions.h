@@ -12,12 +12,7 @@ Result CUDAAPI cuCtxGetDevice(int* device);
 Result CUDAAPI cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* isActive);
 Result CUDAAPI cuModuleLoadDataEx(Handle* module, const void* image, unsigned count,
                                   const int* keys, void** values);
-Result CUDAAPI cuModuleGetSurfRef(Handle* reference, Handle module, const char* name);
-Result CUDAAPI cuSurfRefSetArray(Handle reference, Handle array, unsigned flags);
-Result CUDAAPI cuTexRefSetArray(Handle reference, Handle array, unsigned flags);
-Result CUDAAPI cuTexRefSetAddress2D_v3(Handle reference, const Array2D* layout, DevicePointer start,
-                                       size_t pitch);
-Result CUDAAPI cuTexRefSetFilterMode(Handle reference, int mode);
+Result CUDAAPI cuTexRefSetBorderColor(Handle reference, const float* color);
 Result CUDAAPI cuMemcpyDtoD_v2(DevicePointer to, DevicePointer from, size_t bytes);
 Result CUDAAPI cuMemcpyHtoDAsync_v2(DevicePointer to, const void* from, size_t bytes,
                                     Handle stream);
@@ -83,8 +78,24 @@ Error CUDAAPI cudaMemset3D(PitchedPointer to, int value, Size3 size);
 Channels CUDAAPI cudaCreateChannelDesc(int x, int y, int z, int w, Channels::Kind kind);
 Error CUDAAPI cudaMalloc3DArray(Handle* array, const Channels* channels, Size3 size,
                                 unsigned flags);
+Error CUDAAPI cudaMallocMipmappedArray(Handle* mipmap, const Channels* channels, Size3 size,
+                                       unsigned levels, unsigned flags);
+Error CUDAAPI cudaGetMipmappedArrayLevel(Handle* array, Handle mipmap, unsigned level);
+Error CUDAAPI cudaFreeMipmappedArray(Handle mipmap);
+void CUDAAPI __cudaRegisterTexture(void* binary, const void* shadow, const void*, const char* name,
+                                   int, int readsNormalized, int);
+void CUDAAPI __cudaRegisterSurface(void* binary, const void* shadow, const void*, const char* name,
+                                   int, int);
+Error CUDAAPI cudaBindTexture2D(size_t* offset, const ReferenceSettings* shadow, const void* start,
+                                const Channels* channels, size_t width, size_t height,
+                                size_t pitch);
+Error CUDAAPI cudaBindTextureToArray(const ReferenceSettings* shadow, Handle array,
+                                     const Channels* channels);
+Error CUDAAPI cudaBindTextureToMipmappedArray(const ReferenceSettings* shadow, Handle mipmap,
+                                              const Channels* channels);
+Error CUDAAPI cudaBindSurfaceToArray(const void* shadow, Handle array, const Channels* channels);
 Error CUDAAPI cudaCreateTextureObject(uint64_t* texture, const ResourceOf<Channels>* resource,
-                                      const TextureSettings* settings, const void* view);
+                                      const TextureSettings* settings, const ResourceView* view);
 Error CUDAAPI cudaDestroyTextureObject(uint64_t texture);
 Error CUDAAPI cudaGraphicsGLRegisterBuffer(void** resource, unsigned buffer, unsigned flags);
 }

@@ -141,6 +141,67 @@ TEST_F(Driver, RebindsATextureReferenceBetweenLaunches) {
   EXPECT_EQ(download<float>(out, 6), (Floats{1, 2, 0.5, 1.5, 15, 30}));
 }
 
+TEST_F(Driver, GivesABorderColorToAKernelThatHasRunWithout) {
+  Handle picture{};
+  ASSERT_OK(cuModuleGetTexRef(&picture, module, "picture"));
+  const DevicePointer out = upload(Floats(4));
+  EXPECT_OK(cuTexRefSetArray(picture, makeArray(2, 1, 0, {5, 6}), 1));
+  EXPECT_OK(cuTexRefSetAddressMode(picture, 0, 3));
+  EXPECT_OK(launch("sample", 2, {}, out));
+  EXPECT_OK(cuTexRefSetBorderColor(picture, Floats{7, 0, 0, 0}.data()));
+  EXPECT_OK(launch("sample", 2, {}, out + 8));
+  EXPECT_EQ(download<float>(out, 4), (Floats{6, 0, 6, 7}));
+}
+
+TEST_F(Driver, AnArrayAndItsTextureTakeOneHandle) {
+  const Array3D description{1, 1, 0, {kF32, 1}};
+  const Sampler sampler{};
+  Resource resource{kArrayResource};
+  uint64_t texture = 0;
+  for (int i = 0; i < 4095; ++i) {
+    ASSERT_OK(cuArray3DCreate_v2(&resource.array, &description));
+    ASSERT_OK(cuTexObjectCreate(&texture, &resource, &sampler, nullptr));
+  }
+  EXPECT_THAT(logOf([&] {
+                EXPECT_NE(cuTexObjectCreate(&texture, &resource, &sampler, nullptr),
+                          Result::Success);
+              }),
+              testing::HasSubstr("at most 4095"));
+}
+
+TEST_F(Driver, DescribesLevelsAndRefusesBadShapesAndViews) {
+  Handle mipmap{};
+  for (const Array3D& bad :
+       {Array3D{4, 2, 6, {kF32, 1}, kCube}, Array3D{4, 4, 12, {kF32, 1}, kCube},
+        Array3D{4, 4, 8, {kF32, 1}, kCube | kLayered}, Array3D{4, 4, 0, {kF32, 1}, kLayered}})
+    EXPECT_EQ(cuMipmappedArrayCreate(&mipmap, &bad, 1), Result::InvalidValue);
+  const Array3D rows{5, 0, 3, {kF32, 1}, kLayered};
+  ASSERT_OK(cuMipmappedArrayCreate(&mipmap, &rows, 99));
+  Handle level{};
+  Array3D found{};
+  EXPECT_EQ(cuMipmappedArrayGetLevel(&level, mipmap, 3), Result::InvalidValue);
+  ASSERT_OK(cuMipmappedArrayGetLevel(&level, mipmap, 1));
+  EXPECT_OK(cuArray3DGetDescriptor_v2(&found, level));
+  EXPECT_EQ(std::tuple(found.width, found.height, found.depth), std::tuple(2U, 0U, 3U));
+
+  Resource resource{kMipmapResource};
+  resource.array = mipmap;
+  const auto create = [&](const ResourceView& view) {
+    const Sampler sampler{};
+    uint64_t texture = 0;
+    return cuTexObjectCreate(&texture, &resource, &sampler, &view);
+  };
+  EXPECT_OK(create({.format = 3, .width = 5, .depth = 3, .lastLevel = 2, .lastLayer = 2}));
+  EXPECT_EQ(create({.format = 1}), Result::InvalidValue);
+  EXPECT_EQ(create({.format = 25}), Result::NotSupported);
+  EXPECT_EQ(create({.width = 4}), Result::InvalidValue);
+  EXPECT_EQ(create({.lastLevel = 3}), Result::InvalidValue);
+  EXPECT_EQ(create({.lastLayer = 3}), Result::InvalidValue);
+  EXPECT_EQ(cuArrayDestroy(level), Result::InvalidValue);
+  EXPECT_OK(cuMipmappedArrayDestroy(mipmap));
+  EXPECT_EQ(cuArray3DGetDescriptor_v2(&found, level), Result::InvalidHandle);
+}
+
 TEST_F(Driver, WritesAnArrayThroughASurfaceReference) {
   Handle canvas{};
   ASSERT_OK(cuModuleGetSurfRef(&canvas, module, "canvas"));

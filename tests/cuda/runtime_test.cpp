@@ -191,5 +191,48 @@ TEST(RuntimeLibraries, LayOutDevicePropertiesAsTheirVersionsDo) {
   }
 }
 
+TEST_F(Runtime, BindsReferencesToArraysLevelsAndPitchedMemory) {
+  static const char* const kPaint = "paint";
+  static const char* const kSample = "sample";
+  const Channels channels{32, 0, 0, 0, Channels::kFloat};
+  ReferenceSettings picture{.addressModes = {1, 1, 1}};
+  const int canvas = 0;
+  for (const char* name : {kPaint, kSample})
+    __cudaRegisterFunction(binary, name, name, name, -1, {}, {}, {}, {}, {});
+  __cudaRegisterTexture(binary, &picture, nullptr, "picture", 2, 0, 0);
+  __cudaRegisterSurface(binary, &canvas, nullptr, "canvas", 2, 0);
+  void* out = nullptr;
+  ASSERT_OK(cudaMalloc(&out, 32));
+  const auto sampled = [&] {
+    Floats values(2);
+    EXPECT_OK(launch(kSample, 2, out));
+    EXPECT_OK(cudaMemcpy(values.data(), out, 8, kDeviceToHost));
+    return values;
+  };
+
+  // The second level has the rows {8, 8, 8, 8} and, once painted, {0, 1, 2, 3}.
+  Handle mipmap{};
+  Handle level{};
+  ASSERT_OK(cudaMallocMipmappedArray(&mipmap, &channels, {8, 4, 0}, 2, kHasSurface));
+  ASSERT_OK(cudaGetMipmappedArrayLevel(&level, mipmap, 1));
+  EXPECT_OK(cudaMemcpyToArray(level, 0, 0, Floats(8, 8).data(), 32, kHostToDevice));
+  EXPECT_OK(cudaBindSurfaceToArray(&canvas, level, &channels));
+  EXPECT_OK(launch(kPaint, 4));
+  EXPECT_OK(cudaBindTextureToArray(&picture, level, &channels));
+  EXPECT_EQ(sampled(), (Floats{8, 8}));
+  // Now (1, 0.5) is the right edge, halfway between the rows.
+  picture = {1, 1, {1, 1, 1}, channels, 0, {.lowest = 1, .highest = 1}};
+  EXPECT_OK(cudaBindTextureToMipmappedArray(&picture, mipmap, &channels));
+  EXPECT_EQ(sampled(), (Floats{5.5, 5.5}));
+  EXPECT_OK(cudaFreeMipmappedArray(mipmap));
+
+  void* rows = nullptr;
+  ASSERT_OK(cudaMalloc(&rows, 32));
+  EXPECT_OK(cudaMemcpy(rows, Floats{10, 20, 40, 80}.data(), 16, kHostToDevice));
+  picture.hasNormalizedCoordinates = 0;
+  EXPECT_OK(cudaBindTexture2D(nullptr, &picture, rows, &channels, 4, 1, 32));
+  EXPECT_EQ(sampled(), (Floats{15, 30}));
+}
+
 }  // namespace
 }  // namespace ptxvk::cuda::cudart

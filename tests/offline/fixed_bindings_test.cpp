@@ -29,7 +29,9 @@ std::string kernelWith(const std::string& body, const std::string& functions = "
           body +
           "ld.param.u32 %r9, [output]; mad.lo.u32 %r9, %r1, 4, %r9; st.global.f32 [%r9], %f0;",
       .declarations =
-          ".global .texref flat, smooth, volume, row; .global .surfref canvas;" + functions,
+          ".global .texref flat, smooth, volume, row, sky; .global .surfref canvas, faces; .global "
+          ".samplerref rough = { addr_mode_0 = clamp_to_edge };" +
+          functions,
       .moreParameters = ", .param .align 8 .b8 handles[24]"}
       .text();
 }
@@ -40,6 +42,7 @@ class FixedBindings : public testing::Test {
     std::iota(texels.begin(), texels.end(), 1.0F);
     plane.write(runtime::bytesOf<float>(texels));
     cube.write(runtime::bytesOf<float>(texels));
+    box.write(runtime::bytesOf<float>(texels).first(box.bytes()));
     line.write(0, runtime::bytesOf<float>(texels));
   }
 
@@ -78,12 +81,9 @@ class FixedBindings : public testing::Test {
   void bind(const Manifest::Binding& binding, std::span<const uint64_t> parameters,
             VkDescriptorSet set) {
     const Manifest::Resource& resource = binding.resource.value();
-    uint64_t index =
+    const uint64_t index =
         resource.isParameter ? parameters[1 + resource.offset / 8] : named.at(resource.name);
-    for (const Texture* texture : {&flat, &smooth, &volume, &row}) {
-      if (binding.kind == ImageBinding::Texels && index == texture->handle())
-        index = texture->origin().image;
-    }
+    EXPECT_EQ(resource.isLayered, resource.name == "sky" || resource.name == "faces");
     const VkCopyDescriptorSet copy{.sType = VK_STRUCTURE_TYPE_COPY_DESCRIPTOR_SET,
                                    .srcSet = context.images().descriptors().set(),
                                    .srcBinding = static_cast<uint32_t>(binding.kind),
@@ -131,16 +131,18 @@ class FixedBindings : public testing::Test {
   Image plane{context.images(), {}, {{8, 8, 1}, 2}};
   Image cube{context.images(), {}, {{4, 4, 4}, 3}};
   Image canvas{context.images(), {}, {{32, 2, 1}, 2}};
+  Image box{
+      context.images(), {}, {.size = {2, 2, 1}, .dimensions = 2, .isCube = true, .levels = 2}};
   runtime::Allocation line{context.pool(), sizeof(texels)};
   Texture flat{context.images(), plane, {}};
   Texture smooth{context.images(), plane, {.filtersLinearly = true}};
   Texture volume{context.images(), cube, {.filtersLinearly = true}};
   Texture row{context.images(), {.memory = line, .extent = {{64, 1, 1}, 1}}, {}};
-  const std::map<std::string, uint64_t> named{{"flat", flat.handle()},
-                                              {"smooth", smooth.handle()},
-                                              {"volume", volume.handle()},
-                                              {"row", row.handle()},
-                                              {"canvas", canvas.handle()}};
+  Texture sky{context.images(), box, {.filtersLinearly = true, .blendsLevels = true}};
+  const std::map<std::string, uint64_t> named{
+      {"sky", sky.handle()},       {"faces", box.handle()},     {"flat", flat.handle()},
+      {"smooth", smooth.handle()}, {"volume", volume.handle()}, {"row", row.handle()},
+      {"canvas", canvas.handle()}};
 };
 
 TEST_F(FixedBindings, EachKindOfTextureByName) {
@@ -153,6 +155,14 @@ TEST_F(FixedBindings, EachKindOfTextureByName) {
       "tex.1d.v4.f32.s32 {%f3, %f7, %f8, %f9}, [row, {%r1}]; add.f32 %f0, %f0, %f3;"
       "tld4.r.2d.v4.f32.f32 {%f3, %f7, %f8, %f9}, [flat, {%f1, %f1}]; add.f32 %f0, %f0, %f8;"
       "txq.width.b32 %r3, [volume]; mov.b32 %r4, %f0; xor.b32 %r4, %r4, %r3; mov.b32 %f0, %r4;"));
+}
+
+TEST_F(FixedBindings, LayersLevelsAndSeparateSamplers) {
+  expectSame(kernelWith(
+      "tex.level.cube.v4.f32.f32 {%f2, %f7, %f8, %f9}, [sky, {%f1, 1.0, -0.5, 0.0}], %f1;"
+      "tex.2d.v4.f32.f32 {%f3, %f7, %f8, %f9}, [smooth, rough, {%f1, %f1}], {1, 2};"
+      "fma.rn.f32 %f0, %f2, 100.0, %f3;"
+      "suld.b.a2d.b32.clamp {%f3}, [faces, {%r1, 4, %r2, 0}]; fma.rn.f32 %f0, %f0, 3.0, %f3;"));
 }
 
 TEST_F(FixedBindings, SurfacesWithAndWithoutFormatlessImages) {

@@ -31,8 +31,8 @@ class Faulty : public suite::Executor {
   uint64_t create(const std::string& name, const suite::Buffer& buffer) override {
     return real_->create(name, buffer);
   }
-  uint64_t create(const std::string& name, const suite::Image& image,
-                  const ir::Variable* reference) override {
+  suite::Surfaces create(const std::string& name, const suite::Image& image,
+                         const ir::Variable* reference) override {
     return real_->create(name, image, reference);
   }
   uint64_t create(const std::string& name, const suite::Texture& texture,

@@ -64,6 +64,7 @@ struct Registry {
   Names kernels;
   Names variables;
   Names textures;
+  Names surfaces;
   /// Binaries are unregistered while libraries are torn down, when the driver must not be called.
   /// So their modules go when the next is loaded.
   std::vector<Handle> abandoned;
@@ -124,6 +125,17 @@ TextureSymbol textureOf(const void* shadow) {
   return symbol;
 }
 
+Handle surfaceOf(const void* shadow) {
+  Registry& registry = Registry::get();
+  const std::lock_guard lock(registry.mutex);
+  const auto found = registry.surfaces.find(shadow);
+  require(found != registry.surfaces.end(), "that is no surface reference", Result::InvalidSymbol);
+  Handle reference{};
+  check(
+      cuModuleGetSurfRef(&reference, registry.moduleOf(*found->second.binary), found->second.text));
+  return reference;
+}
+
 extern "C" {
 
 void* CUDAAPI __cudaRegisterFatBinary(const void* image) {
@@ -140,7 +152,8 @@ void CUDAAPI __cudaUnregisterFatBinary(void* binary) {
   changeRegistry([&](Registry& registry) {
     for (const Loaded& loaded : at(static_cast<Binary*>(binary)).loaded)
       registry.abandoned.push_back(loaded.module);
-    for (Names* names : {&registry.kernels, &registry.variables, &registry.textures})
+    for (Names* names :
+         {&registry.kernels, &registry.variables, &registry.textures, &registry.surfaces})
       std::erase_if(*names, [&](const auto& entry) { return entry.second.binary == binary; });
     registry.binaries.remove_if([&](const Binary& known) { return &known == binary; });
   });
@@ -165,6 +178,13 @@ void CUDAAPI __cudaRegisterTexture(void* binary, const void* shadow, const void*
   changeRegistry([&](Registry& registry) {
     registry.textures.try_emplace(
         shadow, Name{&at(static_cast<Binary*>(binary)), name, readsNormalized != 0});
+  });
+}
+
+void CUDAAPI __cudaRegisterSurface(void* binary, const void* shadow, const void*, const char* name,
+                                   int, int) {
+  changeRegistry([&](Registry& registry) {
+    registry.surfaces.try_emplace(shadow, Name{&at(static_cast<Binary*>(binary)), name});
   });
 }
 

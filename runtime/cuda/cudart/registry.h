@@ -25,5 +25,7 @@ struct TextureSymbol {
 
 /// Throws if there is no such texture reference.
 TextureSymbol textureOf(const void* shadow);
+/// The same for a surface reference.
+Handle surfaceOf(const void* shadow);
 
 }  // namespace ptxvk::cuda::cudart

@@ -42,7 +42,12 @@ struct BoxCopy {
   Direction direction;
 };
 
-/// Later versions add fields about mipmaps.
+struct LevelSettings {
+  unsigned anisotropy;
+  int filterMode;
+  float bias, lowest, highest;
+};
+
 struct TextureSettings {
   std::array<int, 3> addressModes;
   int filterMode;
@@ -50,6 +55,19 @@ struct TextureSettings {
   int isSrgb;
   std::array<float, 4> border;
   int hasNormalizedCoordinates;
+  LevelSettings levels;
+  /// These two are there since CUDA 12.
+  int blendsLevelsFully, isSeamless;
+};
+
+/// The start of what a program has for a texture reference.
+struct ReferenceSettings {
+  int hasNormalizedCoordinates;
+  int filterMode;
+  std::array<int, 3> addressModes;
+  Channels channels;
+  int isSrgb;
+  LevelSettings levels;
 };
 
 struct KernelAttributes {

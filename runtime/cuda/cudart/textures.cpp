@@ -1,4 +1,4 @@
-// Arrays, texture and surface objects, and texture references over linear memory.
+// Arrays, texture and surface objects, and texture and surface references.
 #include "runtime/cuda/cudart/textures.h"
 
 #include <algorithm>
@@ -51,9 +51,30 @@ Sampler samplerOf(const TextureSettings& settings) {
   if (settings.readsNormalized == 0) sampler.flags |= kReadsIntegers;
   if (settings.hasNormalizedCoordinates != 0) sampler.flags |= kNormalizedCoordinates;
   if (settings.isSrgb != 0) sampler.flags |= kSrgb;
+  if (kRuntimeVersion >= 12000 && settings.isSeamless != 0) sampler.flags |= kSeamless;
+  sampler.mipmapFilterMode = settings.levels.filterMode;
+  sampler.levelBias = settings.levels.bias;
+  sampler.lowestLevel = settings.levels.lowest;
+  sampler.highestLevel = settings.levels.highest;
   sampler.border = settings.border;
   return sampler;
 }
+
+/// Gives the driver's reference the settings that the program's has now.
+Handle configured(const ReferenceSettings* shadow) {
+  const auto [reference, readsNormalized] = textureOf(shadow);
+  check(cuTexRefSetFlags(reference,
+                         (readsNormalized ? 0U : kReadsIntegers) |
+                             (shadow->hasNormalizedCoordinates != 0 ? kNormalizedCoordinates : 0U) |
+                             (shadow->isSrgb != 0 ? kSrgb : 0U)));
+  check(cuTexRefSetFilterMode(reference, shadow->filterMode));
+  for (unsigned axis = 0; axis < 3; ++axis)
+    check(cuTexRefSetAddressMode(reference, axis, shadow->addressModes[axis]));
+  return reference;
+}
+
+/// Lets the driver take an array's own format.
+constexpr unsigned kOverridesFormat = 1;
 
 }  // namespace
 
@@ -91,6 +112,23 @@ Error CUDAAPI cudaFreeArray(Handle array) {
   return serve([&] { return array == Handle{} ? Result::Success : cuArrayDestroy(array); });
 }
 
+Error CUDAAPI cudaMallocMipmappedArray(Handle* mipmap, const Channels* channels, Size3 size,
+                                       unsigned levels, unsigned flags) {
+  return serve([&] {
+    const Array3D wanted{size.x, size.y, size.z, texelOf(at(channels)), flags};
+    return cuMipmappedArrayCreate(mipmap, &wanted, levels);
+  });
+}
+
+Error CUDAAPI cudaGetMipmappedArrayLevel(Handle* array, Handle mipmap, unsigned level) {
+  return serve([&] { return cuMipmappedArrayGetLevel(array, mipmap, level); });
+}
+
+Error CUDAAPI cudaFreeMipmappedArray(Handle mipmap) {
+  return serve(
+      [&] { return mipmap == Handle{} ? Result::Success : cuMipmappedArrayDestroy(mipmap); });
+}
+
 Error CUDAAPI cudaArrayGetInfo(Channels* channels, Size3* size, unsigned* flags, Handle array) {
   return serve([&] {
     const ArrayInfo info = infoOfArray(array);
@@ -105,7 +143,7 @@ Error CUDAAPI cudaGetChannelDesc(Channels* channels, Handle array) {
 }
 
 Error CUDAAPI cudaCreateTextureObject(uint64_t* texture, const ResourceOf<Channels>* wanted,
-                                      const TextureSettings* settings, const void* view) {
+                                      const TextureSettings* settings, const ResourceView* view) {
   return serve([&] {
     const Resource resource = resourceOf(at(wanted));
     const Sampler sampler = samplerOf(at(settings));
@@ -142,6 +180,36 @@ Error CUDAAPI cudaBindTexture(size_t* offset, const void* shadow, const void* st
     return cuTexRefSetAddress_v2(offset, reference, addressOf(start),
                                  std::min<size_t>(bytes, block + blockBytes - addressOf(start)));
   });
+}
+
+Error CUDAAPI cudaBindTexture2D(size_t* offset, const ReferenceSettings* shadow, const void* start,
+                                const Channels* channels, size_t width, size_t height,
+                                size_t pitch) {
+  return serve([&] {
+    const Array2D layout{width, height, texelOf(at(channels))};
+    check(cuTexRefSetAddress2D_v3(configured(shadow), &layout, addressOf(start), pitch));
+    if (offset != nullptr) *offset = 0;
+  });
+}
+
+Error CUDAAPI cudaBindTextureToArray(const ReferenceSettings* shadow, Handle array,
+                                     const Channels*) {
+  return serve([&] { return cuTexRefSetArray(configured(shadow), array, kOverridesFormat); });
+}
+
+Error CUDAAPI cudaBindTextureToMipmappedArray(const ReferenceSettings* shadow, Handle mipmap,
+                                              const Channels*) {
+  return serve([&] {
+    Handle reference = configured(shadow);
+    check(cuTexRefSetMipmapFilterMode(reference, shadow->levels.filterMode));
+    check(cuTexRefSetMipmapLevelBias(reference, shadow->levels.bias));
+    check(cuTexRefSetMipmapLevelClamp(reference, shadow->levels.lowest, shadow->levels.highest));
+    return cuTexRefSetMipmappedArray(reference, mipmap, kOverridesFormat);
+  });
+}
+
+Error CUDAAPI cudaBindSurfaceToArray(const void* shadow, Handle array, const Channels*) {
+  return serve([&] { return cuSurfRefSetArray(surfaceOf(shadow), array, 0); });
 }
 
 Error CUDAAPI cudaUnbindTexture(const void* shadow) {

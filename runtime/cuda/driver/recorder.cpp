@@ -24,7 +24,6 @@ suite::Contents contentsOf(Bytes bytes) {
 }
 
 std::string nameOf(const Block& block) { return fmt::format("at_{:x}", block.start); }
-std::string imageName(uint64_t handle) { return fmt::format("image{}", handle); }
 
 /// The device's state before a launch, and then what the launch changed.
 class Snapshot {
@@ -37,12 +36,9 @@ class Snapshot {
     for (const auto& entry : gpu.hostBlocks) {
       if (kAddressSize == 64 && entry.second.memory != nullptr) addBlock(entry.second);
     }
-    for (const auto& entry : gpu.objects) addImageOrTexture(*entry.second);
-    for (const auto& entry : gpu.imageObjects) addImageOrTexture(*entry.second);
-    // A program may free what a texture views, as long as no kernel reads it.
-    std::erase_if(case_.textures, [&](const auto& entry) {
-      return entry.second.viewsImage && !case_.images.contains(entry.second.source);
-    });
+    for (const auto& entry : gpu.objects) addIfArray(*entry.second);
+    for (const auto& entry : gpu.objects) addIfTexture(*entry.second);
+    for (const auto& entry : gpu.imageObjects) addIfTexture(*entry.second);
     for (const Manifest::Field& field : manifest.variables) {
       // The addresses in an initialiser are set anew wherever the module is loaded.
       if (module.variable(field.name).relocations.empty())
@@ -68,7 +64,7 @@ class Snapshot {
         expect({.name = nameOf(*block)}, std::move(after));
     }
     for (const runtime::Image* image : images_) {
-      const std::string name = imageName(image->handle());
+      const std::string name = imageNames_.at(&image->storage());
       if (Bytes after = image->read(); after != case_.images.at(name).contents.first)
         expect({.name = name, .isImage = true}, std::move(after));
     }
@@ -105,13 +101,21 @@ class Snapshot {
     case_.buffers[nameOf(block)] = {type, contentsOf(std::move(bytes)), block.start};
   }
 
-  void addImageOrTexture(const Object& object) {
-    if (const auto* array = dynamic_cast<const Array*>(&object)) {
-      const runtime::Image& image = *images_.emplace_back(&array->image);
-      case_.images[imageName(image.handle())] = {image.format(), image.extent(),
-                                                 contentsOf(image.read()),
-                                                 static_cast<uint32_t>(image.handle())};
-    }
+  void addIfArray(const Object& object) {
+    if (const auto* array = dynamic_cast<const Array*>(&object); array != nullptr && !array->level)
+      addImage(*array->image);
+    if (const auto* mipmap = dynamic_cast<const MipmappedArray*>(&object)) addImage(*mipmap->image);
+  }
+
+  void addImage(const runtime::Image& image) {
+    images_.push_back(&image);
+    const std::string& name = imageNames_[&image.storage()] =
+        fmt::format("image{}", images_.size());
+    case_.images[name] = {image.format(), image.extent(), contentsOf(image.read()),
+                          image.surfaces()};
+  }
+
+  void addIfTexture(const Object& object) {
     if (const auto* owner = dynamic_cast<const TextureObject*>(&object))
       addTexture(*owner->texture);
     if (const auto* owner = dynamic_cast<const TextureReference*>(&object);
@@ -121,8 +125,11 @@ class Snapshot {
 
   void addTexture(const runtime::Texture& texture) {
     const runtime::Texture::Origin& origin = texture.origin();
-    suite::Texture saved{imageName(origin.image),
-                         origin.image != 0,
+    // A program may free what a texture views, as long as no kernel reads it.
+    const bool viewsImage = origin.image != nullptr;
+    if (viewsImage && !imageNames_.contains(origin.image)) return;
+    suite::Texture saved{viewsImage ? imageNames_.at(origin.image) : "",
+                         viewsImage,
                          origin.sampling,
                          0,
                          origin.format,
@@ -146,6 +153,7 @@ class Snapshot {
   suite::Case case_;
   std::vector<const Block*> blocks_;
   std::vector<const runtime::Image*> images_;
+  std::map<const vulkan::Image*, std::string> imageNames_;
 };
 
 }  // namespace

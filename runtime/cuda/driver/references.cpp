@@ -1,4 +1,6 @@
 // Texture and surface references, which are variables of a module that hold a handle.
+#include <cstring>
+
 #include "runtime/cuda/driver/memory.h"
 #include "runtime/cuda/driver/modules.h"
 #include "runtime/cuda/driver/textures.h"
@@ -27,10 +29,14 @@ TextureReference& change(Call& call, Handle handle) {
   return reference;
 }
 
+bool isArray(const Resource& resource) {
+  return resource.type == kArrayResource || resource.type == kMipmapResource;
+}
+
 /// A program may free what a reference views, as long as no kernel reads it.
 bool viewsAnything(Call& call, const TextureReference& reference) {
   if (!reference.resource) return false;
-  return reference.resource->type == kArrayResource
+  return isArray(*reference.resource)
              ? call.gpu().objects.contains(reference.resource->array)
              : reachableBlockAt(call.gpu(), reference.resource->memory.start) != nullptr;
 }
@@ -49,7 +55,7 @@ void bindTextures(Call& call, Module& module) {
     reference.texture.reset();
     if (viewsAnything(call, reference)) {
       Resource resource = *reference.resource;
-      if (resource.type != kArrayResource) resource.memory.texel = reference.texel;
+      if (!isArray(resource)) resource.memory.texel = reference.texel;
       reference.texture = makeTexture(call, resource, reference.sampler);
     }
     store(reference, reference.texture ? reference.texture->handle() : 0);
@@ -75,7 +81,7 @@ Result CUDAAPI cuSurfRefSetArray(Handle reference, Handle array, unsigned flags)
   return serve([&](Call& call) {
     require(flags == 0, "the flags must be 0");
     auto& surface = call.find<SurfaceReference>(reference);
-    store(surface, call.find<Array>(array).image.handle());
+    store(surface, call.find<Array>(array).surface());
     surface.array = array;
   });
 }
@@ -93,6 +99,15 @@ Result CUDAAPI cuTexRefSetArray(Handle reference, Handle array, unsigned) {
     TextureReference& texture = change(call, reference);
     texture.texel = texel;
     texture.resource.emplace(Resource{kArrayResource}).array = array;
+  });
+}
+
+Result CUDAAPI cuTexRefSetMipmappedArray(Handle reference, Handle mipmap, unsigned) {
+  return serve([&](Call& call) {
+    const Texel texel = call.find<MipmappedArray>(mipmap).description.texel;
+    TextureReference& texture = change(call, reference);
+    texture.texel = texel;
+    texture.resource.emplace(Resource{kMipmapResource}).array = mipmap;
   });
 }
 
@@ -144,28 +159,38 @@ Result CUDAAPI cuTexRefSetFilterMode(Handle reference, int mode) {
 }
 
 Result CUDAAPI cuTexRefSetFlags(Handle reference, unsigned flags) {
+  return serve([&](Call& call) { change(call, reference).sampler.flags = flags; });
+}
+
+Result CUDAAPI cuTexRefSetBorderColor(Handle reference, const float* color) {
   return serve([&](Call& call) {
-    require((flags & kSrgb) == 0, "sRGB is not supported", Result::NotSupported);
-    change(call, reference).sampler.flags = flags;
+    std::array<float, 4>& border = change(call, reference).sampler.border;
+    std::memcpy(border.data(), &at(color), sizeof(border));
   });
 }
 
-// As in CUDA, these four have no effect on a texture without mipmaps, and none has any.
-
+// Filtering is never anisotropic.
 Result CUDAAPI cuTexRefSetMaxAnisotropy(Handle reference, unsigned) {
   return serve([&](Call& call) { call.find<TextureReference>(reference); });
 }
 
-Result CUDAAPI cuTexRefSetMipmapFilterMode(Handle reference, int) {
-  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+Result CUDAAPI cuTexRefSetMipmapFilterMode(Handle reference, int mode) {
+  return serve([&](Call& call) {
+    require(mode == 0 || mode == 1, "there is no such filter");
+    change(call, reference).sampler.mipmapFilterMode = mode;
+  });
 }
 
-Result CUDAAPI cuTexRefSetMipmapLevelBias(Handle reference, float) {
-  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+Result CUDAAPI cuTexRefSetMipmapLevelBias(Handle reference, float bias) {
+  return serve([&](Call& call) { change(call, reference).sampler.levelBias = bias; });
 }
 
-Result CUDAAPI cuTexRefSetMipmapLevelClamp(Handle reference, float, float) {
-  return serve([&](Call& call) { call.find<TextureReference>(reference); });
+Result CUDAAPI cuTexRefSetMipmapLevelClamp(Handle reference, float lowest, float highest) {
+  return serve([&](Call& call) {
+    Sampler& sampler = change(call, reference).sampler;
+    sampler.lowestLevel = lowest;
+    sampler.highestLevel = highest;
+  });
 }
 
 // A launch sees all of its module's references without being told of them.

@@ -5,11 +5,20 @@
 
 namespace ptxvk::cuda {
 
+/// An array of its own, or one level of a mipmapped one.
 struct Array : Object {
-  Array(runtime::ImageTable& table, const Array3D& wanted);
+  Array3D description{};
+  std::shared_ptr<const runtime::Image> image;
+  std::optional<uint32_t> level;
 
-  Array3D description;
-  runtime::Image image;
+  [[nodiscard]] uint64_t surface() const { return image->handle(level.value_or(0)); }
+};
+
+struct MipmappedArray : Object {
+  Array3D description{};
+  std::shared_ptr<const runtime::Image> image;
+  /// Those that the program has asked for.
+  std::map<uint32_t, Handle> levels;
 };
 
 struct TextureObject : Object {
@@ -23,6 +32,7 @@ runtime::TexelFormat formatOf(Texel texel);
 inline constexpr uintptr_t kTexelAlignment = 16;
 
 std::unique_ptr<runtime::Texture> makeTexture(Call& call, const Resource& resource,
-                                              const Sampler& sampler);
+                                              const Sampler& sampler,
+                                              const ResourceView* view = nullptr);
 
 }  // namespace ptxvk::cuda

@@ -45,20 +45,22 @@ End packed(const Size& size, uint8_t* host, const vulkan::Buffer* buffer = nullp
 }
 
 End endInArray(Call& call, const CopySide& side, const Size& size) {
-  const runtime::Image& image = call.find<Array>(side.array).image;
+  const Array& array = call.find<Array>(side.array);
+  const runtime::Image& image = *array.image;
+  const uint32_t level = array.level.value_or(0);
   const uint32_t texelBytes = image.format().bytes();
   require(side.xBytes % texelBytes == 0 && size.rowBytes % texelBytes == 0,
           "a copy must take whole texels");
   const uint64_t start[] = {side.xBytes / texelBytes, side.y, side.z};
   const uint64_t count[] = {size.rowBytes / texelBytes, size.height, size.depth};
   for (size_t axis = 0; axis < 3; ++axis) {
-    const uint64_t most = image.extent().size[axis];
+    const uint64_t most = image.extent().sizeOfLevel(level)[axis];
     require(start[axis] <= most && count[axis] <= most - start[axis], "the copy leaves the array");
   }
   const auto from = [&](size_t axis) { return static_cast<int32_t>(start[axis]); };
   const auto along = [&](size_t axis) { return static_cast<uint32_t>(count[axis]); };
   return {.image = &image.storage(),
-          .box = {{from(0), from(1), from(2)}, {along(0), along(1), along(2)}}};
+          .box = {{from(0), from(1), from(2)}, {along(0), along(1), along(2)}, level}};
 }
 
 End endOf(Call& call, const CopySide& side, const Size& size) {

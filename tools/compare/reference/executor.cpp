@@ -84,10 +84,12 @@ void checkTexels(runtime::TexelFormat format, runtime::Extent extent) {
 }
 
 void checkSampling(const View& view) {
-  const Type type = view.format.type;
+  const Type type = view.sampling.view.of(view.format).type;
+  const bool blendsLevels =
+      view.sampling.view.of(view.extent).levels > 1 && view.sampling.blendsLevels;
   const bool readsFloats =
       ir::isFloat(type) || (view.sampling.readsNormalized && ir::widthOf(type) < 32);
-  if (view.sampling.filtersLinearly && !readsFloats) {
+  if ((view.sampling.filtersLinearly || blendsLevels) && !readsFloats) {
     throw KernelError(
         "linear filtering needs floats, or 8- or 16-bit integers that are read as normalized");
   }
@@ -143,16 +145,23 @@ class Interpreter : public suite::Executor {
     return address;
   }
 
-  uint64_t create(const std::string& name, const suite::Image& image,
-                  const ir::Variable* reference) override {
+  suite::Surfaces create(const std::string& name, const suite::Image& image,
+                         const ir::Variable* reference) override {
     checkTexels(image.format, image.extent);
-    const auto [width, height, depth] = image.extent.size;
-    const uint64_t pitch = uint64_t{width} * image.format.bytes();
+    image.extent.check();
     Image& created = images_[name];
-    created.texels.bytes.resize(pitch * height * depth);
-    created.view = {image.format, image.extent, {}, {&created.texels}, pitch, true};
+    created.texels.bytes.resize(image.extent.texels() * image.format.bytes());
+    created.view = {image.format, image.extent, {}, {&created.texels}, 0, true};
     write({.name = name, .isImage = true}, image.contents.load());
-    return bind(created.view, image.handle, reference);
+    std::map<uint32_t, uint32_t> wanted = image.surfaces;
+    if (reference != nullptr) wanted.try_emplace(0, 0);
+    suite::Surfaces surfaces;
+    for (const auto& [level, handle] : wanted) {
+      View view = created.view;
+      view.sampling.view = {.firstLevel = level, .levels = 1};
+      surfaces[level] = bind(view, handle, level == 0 ? reference : nullptr);
+    }
+    return surfaces;
   }
 
   uint64_t create(const std::string& name, const suite::Texture& texture,
