@@ -12,6 +12,7 @@ add_executable(ptxvk-tests
   execution/oversize_test.cpp
   execution/parameters_test.cpp
   execution/subnormals_test.cpp
+  execution/textures_test.cpp
   execution/threads_test.cpp
   execution/widened_test.cpp
   games/doctor_test.cpp
