@@ -1,5 +1,5 @@
 set(support_files
-  float.fxx.glsl float.f64.glsl float32.glsl halves.glsl images.glsl integer.glsl matrices.glsl
+  float.fxx.glsl float.f64.glsl float32.glsl halves.glsl heap.glsl images.glsl integer.glsl matrices.glsl
   memory.glsl refined.fxx.glsl soft_float.glsl status.glsl surfaces.glsl textures.glsl threads.glsl
   through_doubles.glsl
   without_doubles.glsl without_formatless.glsl)

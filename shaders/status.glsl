@@ -1,12 +1,14 @@
 // Faults and messages for the host. `runtime/core/status.cpp` reads them.
 
 struct PtxMessage {
-  // 0 for vprintf; for a failed assertion, 1.
+  // 0 for vprintf, 1 for a failed assertion, and 2 for more of the text of a vprintf.
   uint kind;
   uint addressSize;
-  // The format and the arguments of vprintf; the text, file and function of an assertion.
+  // Of vprintf: the format, the arguments, and how many words those fill. Of an assertion: the text,
+  // file and function. Of more text: the index of the message that it continues.
   uint64_t pointers[3];
-  // A copy of arguments that are in local memory; the line, block and thread of an assertion.
+  // Of vprintf: its arguments and then its strings, each with a NUL. The first string is the format,
+  // or is empty if that is in global memory. Of an assertion: the line, block and thread.
   uint words[64];
 };
 
@@ -48,26 +50,40 @@ void ptxSetMessageWord(uint message, uint index, uint word) {
   PtxStatus(ptxStatus).messages[message].words[index] = word;
 }
 
-layout(buffer_reference, buffer_reference_align = 4) readonly buffer PtxLetters { uint four; };
-
-// How many arguments a format in a buffer takes, up to vprintf's 32.
-uint ptxCountArgumentsIn(uint64_t start, uint limit, uint offset) {
-  uint count = 0u;
-  bool isInConversion = false;
-  for (; offset < limit; ++offset) {
-    uint letter = PtxLetters(start + (offset & ~3u)).four >> (offset & 3u) * 8u & 0xffu;
-    if (letter == 0u) break;
-    // A letter other than h and l ends a conversion, and each * takes an argument too.
-    bool ends = letter >= 65u && letter != 104u && letter != 108u;
-    count += uint(isInConversion && (ends || letter == 42u));
-    isInConversion = letter == 37u ? !isInConversion : isInConversion && !ends;
+// Where the next letter of a thread's strings goes, and the word that is being filled.
+uint ptxTextOwner = 0u, ptxTextMessage = 0u, ptxTextAt = 0u, ptxTextWord = 0u;
+void ptxBeginText(uint message, uint firstWord) {
+  ptxTextOwner = ptxTextMessage = message;
+  ptxTextAt = firstWord * 4u;
+}
+void ptxAddLetter(uint letter) {
+  if (ptxTextAt == 256u) {
+    ptxTextMessage = ptxBeginMessage(2u, 0u, uint64_t(ptxTextOwner), 0ul, 0ul);
+    ptxTextAt = 0u;
   }
-  return min(count, 32u);
+  ptxTextWord = ptxTextAt % 4u == 0u ? letter : ptxTextWord | letter << ptxTextAt % 4u * 8u;
+  ptxSetMessageWord(ptxTextMessage, ptxTextAt++ / 4u, ptxTextWord);
 }
 
-uint ptxCountArguments(uint offset) { return ptxCountArgumentsIn(ptxPool, ptxPoolLimit, offset); }
-
-uint ptxCountArgumentsInPoolOrPinned(uint64_t format, uint offsetInPool) {
-  if (!ptxIsPinned(format)) return ptxCountArguments(offsetInPool);
-  return ptxCountArgumentsIn(ptxPinned[2], uint(ptxPinned[1]), uint(format - ptxPinned[0]));
+// Takes in the next letter of a format, as `formatLikePrintf` reads it. `scan.x` counts the words
+// of the arguments, and `scan.zw` has a bit for each word where a string's pointer starts. The bytes
+// of `scan.y` hold the number of arguments, whether a conversion is open, and how many `l` that has.
+uvec4 ptxScanFormat(uvec4 scan, uint letter, uint pointerWords) {
+  const uint open = 0x100u, oneL = 0x10000u;
+  if (scan.y < open) return scan + uvec4(0u, letter == 37u ? open : 0u, 0u, 0u);
+  // A bit for each letter from the space on: the flags and digits, and then three kinds of conversion.
+  uint64_t bit = letter - 32u < 32u ? 1ul << letter - 32u : letter - 96u < 32u ? 1ul << letter - 64u : 0ul;
+  const uint64_t flags = 0x0000010003ff6809ul, integers = 0x0120821800000000ul, pointers = 0x0009000000000000ul;
+  if (letter == 108u || (bit & flags) != 0ul) return scan + uvec4(0u, letter == 108u ? oneL : 0u, 0u, 0u);
+  uint longs = letter == 42u ? 0u : scan.y / oneL;
+  bool isReal = (letter | 32u) == 97u || (letter | 32u) - 101u < 3u;
+  bool isTaken = isReal || letter == 42u || letter == 88u || (bit & (integers | pointers)) != 0ul;
+  uint words = isReal || longs > 1u ? 2u : longs == 1u || (bit & pointers) != 0ul ? pointerWords : 1u;
+  if (letter != 42u) scan.y %= open;
+  if (!isTaken || scan.y % open == 32u) return scan;
+  uint first = scan.x + scan.x % words;
+  if (letter == 115u) scan.zw |= unpackUint2x32(1ul << first);
+  return uvec4(first + words, scan.y + 1u, scan.zw);
 }
+
+bool ptxIsString(uvec4 scan, uint word) { return (packUint2x32(scan.zw) >> word & 1ul) != 0ul; }

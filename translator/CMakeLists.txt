@@ -17,14 +17,22 @@ ptxvk_add_library(ptxvk_translator
   glsl/spelling.cpp
   glsl/statements.cpp
   glsl/usage.cpp
+  ptx/analysis/definitions.cpp
+  ptx/analysis/divergence.cpp
   ptx/analysis/graph.cpp
   ptx/analysis/handle_origins.cpp
   ptx/analysis/lanes.cpp
   ptx/analysis/liveness.cpp
+  ptx/analysis/loops.cpp
+  ptx/analysis/member_masks.cpp
   ptx/analysis/memory_order.cpp
   ptx/analysis/pointer_spaces.cpp
+  ptx/analysis/regions.cpp
+  ptx/analysis/rendezvous.cpp
   ptx/analysis/scalings.cpp
+  ptx/analysis/spin_loops.cpp
   ptx/analysis/uniformity.cpp
+  ptx/analysis/waiting_regions.cpp
   ptx/containers/containers.cpp
   ptx/ir/builder.cpp
   ptx/ir/instruction.cpp
@@ -33,6 +41,7 @@ ptxvk_add_library(ptxvk_translator
   ptx/ir/printer.cpp
   ptx/ir/types.cpp
   ptx/ir/validate.cpp
+  ptx/link.cpp
   ptx/parser/body.cpp
   ptx/parser/constants.cpp
   ptx/parser/declarations.cpp
@@ -46,18 +55,24 @@ ptxvk_add_library(ptxvk_translator
   ptx/passes/drop_refused.cpp
   ptx/passes/expand_composites.cpp
   ptx/passes/expand_matrices.cpp
+  ptx/passes/expand_mbarriers.cpp
+  ptx/passes/expand_quad_pairs.cpp
   ptx/passes/extract_kernel.cpp
+  ptx/passes/fold_member_masks.cpp
   ptx/passes/gather_barriers.cpp
   ptx/passes/index_parameters.cpp
   ptx/passes/inline_calls.cpp
+  ptx/passes/lane_meeting.cpp
   ptx/passes/lay_out_memory.cpp
   ptx/passes/lower_branch_tables.cpp
   ptx/passes/lower_indirect_calls.cpp
+  ptx/passes/lower_stack_allocations.cpp
   ptx/passes/modernize.cpp
   ptx/passes/promote_parameters.cpp
   ptx/passes/remove_dead_code.cpp
   ptx/passes/remove_recursion.cpp
   ptx/passes/resolve_address_spaces.cpp
+  ptx/passes/schedule_lanes.cpp
   ptx/passes/share_calls.cpp
   ptx/passes/spill_parameters.cpp
   ptx/passes/split_webs.cpp
@@ -79,6 +94,7 @@ ptxvk_add_library(ptxvk_translator
   shader/build/moves.cpp
   shader/build/operands.cpp
   shader/build/register_types.cpp
+  shader/build/system_calls.cpp
   shader/build/video.cpp
   shader/ir/accesses.cpp
   shader/ir/builder.cpp
@@ -108,7 +124,6 @@ ptxvk_add_library(ptxvk_translator
   shader/optimize/return_early.cpp
   shader/optimize/simplify.cpp
   shader/pipeline.cpp
-  shader/structure/regions.cpp
   shader/structure/structurize.cpp
   target/profiles.cpp
   target/target.cpp

@@ -35,19 +35,25 @@ std::vector<PlacedDiagnostic> place(const SourceFile& source, Diagnostics diagno
   size_t line = 1;
   size_t lineStart = 0;
   size_t lineEnd = std::min(text.find('\n'), text.size());
+  std::string file = source.name;
   const Diagnostic* previous = nullptr;
   for (const Diagnostic& diagnostic : diagnostics) {
     if (previous != nullptr && key(*previous) == key(diagnostic)) continue;
     previous = &diagnostic;
     const size_t offset = std::min<size_t>(diagnostic.location.offset, text.size());
     while (lineEnd < offset) {
+      const std::string_view passed = text.substr(lineStart, lineEnd - lineStart);
+      if (passed.starts_with(kUnitMarker) && text.starts_with(kUnitMarker)) {
+        file = passed.substr(kUnitMarker.size());
+        line = 0;
+      }
       lineStart = lineEnd + 1;
       lineEnd = std::min(text.find('\n', lineStart), text.size());
       ++line;
     }
     const size_t first = offset - std::min(offset - lineStart, kContextWidth);
     const size_t last = std::min(lineEnd, offset + kContextWidth);
-    result.push_back({line, offset - lineStart + 1, printable(diagnostic.cause),
+    result.push_back({file, line, offset - lineStart + 1, printable(diagnostic.cause),
                       fmt::format("{}\n{:>{}}\n", printable(text.substr(first, last - first)), '^',
                                   offset - first + 1)});
   }
@@ -56,8 +62,8 @@ std::vector<PlacedDiagnostic> place(const SourceFile& source, Diagnostics diagno
 
 std::string describe(const SourceFile& source, Diagnostics diagnostics) {
   std::string text;
-  for (const auto& [line, column, cause, excerpt] : place(source, std::move(diagnostics))) {
-    text += fmt::format("{}:{}:{}: error: {}\n{}", source.name, line, column, cause, excerpt);
+  for (const auto& [file, line, column, cause, excerpt] : place(source, std::move(diagnostics))) {
+    text += fmt::format("{}:{}:{}: error: {}\n{}", file, line, column, cause, excerpt);
   }
   return text;
 }

@@ -15,6 +15,8 @@ struct Location {
 struct Diagnostic {
   Location location;
   std::string cause;
+  /// It is about names that clash or are missing, which a linker would report.
+  bool breaksLink = false;
 };
 
 using Diagnostics = std::vector<Diagnostic>;
@@ -37,10 +39,15 @@ struct SourceFile {
   std::string text;
 };
 
-/// From 1.
+/// Starts the line before each unit of a linked module. The unit's name follows it.
+inline constexpr std::string_view kUnitMarker = "// ptxvk unit: ";
+
+/// From 1, in the whole text.
 size_t lineNumberAt(std::string_view text, Location location);
 
 struct PlacedDiagnostic {
+  /// In a linked module, the unit and the line within it.
+  std::string file;
   size_t line;
   size_t column;
   std::string cause;

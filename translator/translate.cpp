@@ -21,11 +21,13 @@
 #include "translator/ptx/passes/lay_out_memory.h"
 #include "translator/ptx/passes/lower_branch_tables.h"
 #include "translator/ptx/passes/lower_indirect_calls.h"
+#include "translator/ptx/passes/lower_stack_allocations.h"
 #include "translator/ptx/passes/modernize.h"
 #include "translator/ptx/passes/promote_parameters.h"
 #include "translator/ptx/passes/remove_dead_code.h"
 #include "translator/ptx/passes/remove_recursion.h"
 #include "translator/ptx/passes/resolve_address_spaces.h"
+#include "translator/ptx/passes/schedule_lanes.h"
 #include "translator/ptx/passes/share_calls.h"
 #include "translator/ptx/passes/spill_parameters.h"
 #include "translator/ptx/passes/split_webs.h"
@@ -47,9 +49,15 @@ void normalize(ir::Module& module, uint64_t mostCopiedBytes, bool keepsMatrixPro
   }
 }
 
-passes::MemorySizes runPtxPasses(ir::Module& module, const Target& target,
-                                 const TranslationOptions& options) {
+/// What the passes find out about a kernel.
+struct Findings {
   passes::MemorySizes sizes;
+  bool needsWholeWarpsInRows = false;
+};
+
+Findings runPtxPasses(ir::Module& module, const Target& target, const TranslationOptions& options) {
+  passes::MemorySizes sizes;
+  passes::lowerStackAllocations(module, options.stackBytes);
   // Larger parameters lie in a buffer, which can be indexed.
   normalize(module, target.pushConstantBytes,
             options.math != MathMode::Exact && target.hasCooperativeMatrices());
@@ -61,7 +69,9 @@ passes::MemorySizes runPtxPasses(ir::Module& module, const Target& target,
   passes::inlineSynchronizingCalls(module);
   passes::synchronizeWarps(module);
   if (target.subgroupSize < target.warpSize) passes::synchronizeBroadcasts(module);
-  passes::gatherDivergentBarriers(module);
+  const passes::Schedule schedule =
+      passes::scheduleLanes(module, target, options.suitsAnyBlockWidth);
+  passes::gatherDivergentBarriers(module, schedule.yields);
   passes::shareLargeCalls(module);
   for (ir::Function& function : module.functions) {
     passes::lowerBranchTables(module, function);
@@ -69,7 +79,7 @@ passes::MemorySizes runPtxPasses(ir::Module& module, const Target& target,
   }
   sizes.staticShared = passes::layOutShared(module);
   sizes.parameters = passes::layOutParameters(module);
-  return sizes;
+  return {sizes, schedule.needsWholeWarpsInRows};
 }
 
 std::optional<TranslatedKernel> makeShader(const ir::Module& ptx, const passes::MemorySizes& sizes,
@@ -122,8 +132,10 @@ std::optional<TranslatedKernel> translateKernel(const ir::Module& module, uint32
   try {
     ir::Module own = passes::extractKernel(module, kernel, found);
     if (found.empty()) {
-      const passes::MemorySizes sizes = runPtxPasses(own, target, options);
-      result = makeShader(own, sizes, target, options, found, observe);
+      const Findings findings = runPtxPasses(own, target, options);
+      result = makeShader(own, findings.sizes, target, options, found, observe);
+      if (result && findings.needsWholeWarpsInRows)
+        result->manifest.blockWidthMultiple = target.warpSize;
     }
   } catch (const DiagnosticError& error) {
     found.push_back(error.diagnostic());

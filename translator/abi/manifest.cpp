@@ -23,9 +23,9 @@ Manifest::Field Manifest::Field::of(const ir::Variable& variable) {
 }
 
 std::string_view nameOf(HostValue value) {
-  constexpr std::string_view kNames[] = {"pool",       "poolLimit", "variables", "imageTable",
-                                         "status",     "spill",     "gridStart", "gridSize",
-                                         "parameters", "zero",      "pinned"};
+  constexpr std::string_view kNames[] = {
+      "pool",     "poolLimit",  "variables", "imageTable", "status", "spill",         "gridStart",
+      "gridSize", "parameters", "zero",      "pinned",     "heap",   "gridWorkspace", "gridId"};
   return kNames[static_cast<size_t>(value)];
 }
 

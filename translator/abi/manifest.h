@@ -24,6 +24,9 @@ enum class HostValue : uint8_t {
   Parameters,  ///< The device address of the parameters, when push constants cannot hold them.
   Zero,    ///< 0, in one word. No compiler can know that, and so none simplifies what it touches.
   Pinned,  ///< Pinned memory's first pointer, size and device address, in 64 bits each.
+  Heap,    ///< The device address and the size of the memory that `malloc` serves, in 64 bits each.
+  GridWorkspace,  ///< For a cooperative launch, a pointer to memory where its blocks meet; else 0.
+  GridId,         ///< The number of this launch, in one word.
 };
 
 /// The enumerators are the constants' ids.
@@ -117,6 +120,8 @@ struct Manifest {
   /// From `.maxntid` and `.reqntid`.
   std::optional<uint64_t> maxThreads;
   std::optional<std::array<uint64_t, 3>> requiredBlock;
+  /// The width of a block must be a multiple of this. See `TranslationOptions::suitsAnyBlockWidth`.
+  uint32_t blockWidthMultiple = 1;
 
   [[nodiscard]] bool needs(HostValue value) const;
   /// The workgroup size that runs a block of `threads`.

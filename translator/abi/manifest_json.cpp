@@ -147,6 +147,7 @@ std::string toJson(const Manifest& manifest) {
   addRequirements(manifest, json);
   if (manifest.maxThreads) json["maxThreads"] = *manifest.maxThreads;
   if (manifest.requiredBlock) json["requiredBlock"] = *manifest.requiredBlock;
+  if (manifest.blockWidthMultiple != 1) json["blockWidthMultiple"] = manifest.blockWidthMultiple;
   return json.dump(2) + '\n';
 }
 
@@ -176,6 +177,7 @@ Manifest manifestFromJson(std::string_view text) {
     if (const auto feature = featureNamed(name.get<std::string>()))
       manifest.features.insert(*feature);
   }
+  manifest.blockWidthMultiple = json.value("blockWidthMultiple", 1U);
   if (json.contains("maxThreads")) manifest.maxThreads = json["maxThreads"].get<uint64_t>();
   if (json.contains("requiredBlock"))
     manifest.requiredBlock = json["requiredBlock"].get<std::array<uint64_t, 3>>();

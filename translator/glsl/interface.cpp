@@ -103,10 +103,13 @@ class InterfaceWriter {
                                     {HostValue::Status, "ptxStatus", "uint64_t", 8},
                                     {HostValue::Spill, "ptxSpill", "uint64_t", 8},
                                     {HostValue::Pinned, "ptxPinned", "uint64_t[3]", 24},
+                                    {HostValue::Heap, "ptxHeap", "uint64_t[2]", 16},
+                                    {HostValue::GridWorkspace, "ptxGridWorkspace", "uint64_t", 8},
                                     {HostValue::Variables, "ptxVariables",
                                      pointerBytes == 8 ? "uint64_t" : "uint", pointerBytes},
                                     {HostValue::PoolLimit, "ptxPoolLimit", "uint", 4},
                                     {HostValue::Zero, "ptxZero", "uint", 4},
+                                    {HostValue::GridId, "ptxGridId", "uint", 4},
                                     {HostValue::GridStart, "ptxGridStart", "uvec3", 12},
                                     {HostValue::GridSize, "ptxGridSize", "uvec3", 12}};
     manifest_.hostValues.clear();

@@ -66,7 +66,8 @@ std::vector<Profile> profiles() {
   lavapipe.f32.hasAccurateSine = true;
   lavapipe.features = lavapipe.features | (kMatrices - FeatureSet{CooperativeMatrix});
   lavapipe.matrixTile = {8, 8, 8};
-  lavapipe.runsOnHost = lavapipe.losesStoresAtSubgroupBarrier = true;
+  lavapipe.runsOnHost = lavapipe.losesStoresAtSubgroupBarrier = lavapipe.runsSubgroupsInTurns =
+      true;
 
   return {
       {"portable", gpu(kFloatAtomics | kSubnormalModes |

@@ -108,6 +108,9 @@ struct Target {
   /// A quirk of lavapipe: once only some subgroups have reached a `subgroupBarrier`, later stores
   /// are lost.
   bool losesStoresAtSubgroupBarrier = false;
+  /// Another of lavapipe's: the subgroups of a workgroup run one after the other, from one barrier
+  /// to the next, so one that spins stops the rest.
+  bool runsSubgroupsInTurns = false;
   /// Of the device's clock.
   uint32_t nanosecondsPerTick = 1;
   /// Rows, columns and depth of its cooperative products of f16 factors with f32 sums. Each is 8
@@ -144,7 +147,7 @@ enum class Watched : uint8_t { None, Stores, All };
 /// The choices that are the caller's rather than the device's.
 struct TranslationOptions {
   MathMode math = MathMode::Standard;
-  /// For each thread, in a function that recurses.
+  /// For each thread, in a function that recurses, and as much again for `alloca`.
   uint32_t stackBytes = 8192;
   /// A dispatch may be only part of the grid, and the host says which.
   bool splitsGrid = false;
@@ -158,6 +161,9 @@ struct TranslationOptions {
   /// Every texture read heeds sRGB, the border colour and the settings of levels. Without this,
   /// only those do that have a layer, a cube, a level, a gradient, an offset or a separate sampler.
   bool hasFullTextures = false;
+  /// Without this, a kernel that would need its lanes scheduled only in blocks whose width is no
+  /// multiple of 32 is translated for the others, and its manifest says so.
+  bool suitsAnyBlockWidth = false;
   /// It takes a pool that is laid out as the runtime's, so offline shaders watch nothing.
   Watched watched = Watched::None;
 };

@@ -40,6 +40,7 @@ Json toJson(const Target& target) {
           {"pushConstantBytes", target.pushConstantBytes},
           {"runsOnHost", target.runsOnHost},
           {"losesStoresAtSubgroupBarrier", target.losesStoresAtSubgroupBarrier},
+          {"runsSubgroupsInTurns", target.runsSubgroupsInTurns},
           {"nanosecondsPerTick", target.nanosecondsPerTick},
           {"matrixTile", target.matrixTile},
           {"f32", toJson(target.f32)},
@@ -56,6 +57,8 @@ Target targetFromJson(const Json& json) {
                 .runsOnHost = json.value("runsOnHost", false)};
   target.losesStoresAtSubgroupBarrier =
       json.value("losesStoresAtSubgroupBarrier", target.runsOnHost);
+  target.runsSubgroupsInTurns =
+      json.value("runsSubgroupsInTurns", target.losesStoresAtSubgroupBarrier);
   if (json.contains("nanosecondsPerTick"))
     target.nanosecondsPerTick = numberFrom(json, "nanosecondsPerTick", 1, UINT32_MAX);
   target.matrixTile = json.value("matrixTile", target.matrixTile);

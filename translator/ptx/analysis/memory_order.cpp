@@ -74,10 +74,8 @@ InstructionSet besideBarriers(const ir::Module& module, Side side,
 bool mayPoll(const Instruction& instruction) {
   bool readsClock = false;
   ir::forEachSource(instruction, [&](const ir::Operand& source) {
-    using enum ir::Special;
-    const auto special = static_cast<ir::Special>(source.id);
-    readsClock |= source.is(ir::Operand::Kind::Special) &&
-                  (special == Clock || special == ClockHi || special == Clock64);
+    readsClock |=
+        source.is(ir::Operand::Kind::Special) && ir::isClock(static_cast<ir::Special>(source.id));
   });
   return readsClock || (instruction.is(Opcode::Ld) && isStrong(instruction));
 }

@@ -105,7 +105,8 @@ class Solver {
       receive(id, callee.parameters[i], passed(function_, call.operands[2].elements[i]));
     }
     for (size_t i = 0; i < callee.results.size(); ++i) {
-      receive(function_, call.operands[0].elements[i], passed(id, callee.results[i]));
+      receive(function_, call.operands[0].elements[i],
+              callee.blocks.empty() ? kPlain : passed(id, callee.results[i]));
     }
   }
 

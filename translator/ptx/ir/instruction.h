@@ -84,12 +84,20 @@ struct Mnemonic {
   std::array<Type, 4> types{};
 };
 
+/// The lanes that a warp operation with `.sync` waits for.
+enum class Awaits : uint8_t {
+  Members,    ///< Those of its mask, which may be at other instructions of its kind.
+  WholeWarp,  ///< It is part of an `.aligned` instruction, which all lanes reach together.
+  Nobody,     ///< A pass has added it, for the lanes that are there.
+};
+
 struct Instruction {
   const Form* form = nullptr;
   ModifierSet modifiers;
   std::array<Type, 4> types{};
   /// What a `trap` tells the host.
   Fault fault = Fault::Trap;
+  Awaits awaits = Awaits::Members;
   /// Of a `bar.warp.sync` that a pass has added between accesses to shared memory.
   bool ordersOnlyShared = false;
   /// Of a generic access, once `resolveAddressSpaces` has found where it may go.

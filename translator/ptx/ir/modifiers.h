@@ -9,11 +9,17 @@
 // Every suffix of an instruction that is not a type, in the order that PTX writes them.
 // clang-format off
 #define PTXVK_MODIFIERS(X)                                                                         \
+  X(Proxy, "proxy") X(Alias, "alias") X(LaunchDependents, "launch_dependents") X(Wait, "wait")     \
+  X(Fractional, "fractional") X(Range, "range") X(Converted, "cvt") X(Init, "init")                \
+  X(Invalidate, "inval") X(ArriveDrop, "arrive_drop") X(TestWait, "test_wait")                     \
+  X(TryWait, "try_wait") X(Parity, "parity") X(PendingCount, "pending_count")                      \
   X(Async, "async") X(CommitGroup, "commit_group") X(WaitGroup, "wait_group")                      \
   X(WaitAll, "wait_all") X(Load, "load") X(Store, "store") X(Mma, "mma") X(Pack, "pack")           \
   X(Warp, "warp") X(Red, "red") X(To, "to") X(Uni, "uni") X(ChannelR, "r") X(ChannelG, "g")        \
   X(B, "b") X(ChannelA, "a") X(C, "c") X(D, "d") X(Formatted, "p") X(Left, "l") X(Sync, "sync")    \
-  X(Arrive, "arrive") X(All, "all") X(Any, "any") X(Base, "base") X(Level, "level")                \
+  X(MemoryBarrier, "mbarrier") X(Arrive, "arrive") X(NoComplete, "noComplete")                     \
+  X(NoIncrement, "noinc") X(CachePolicy, "L2::cache_hint")                                         \
+  X(All, "all") X(Any, "any") X(Base, "base") X(Level, "level")                                    \
   X(Grad, "grad") X(ArraySize, "array_size") X(LevelCount, "num_mipmap_levels")                    \
   X(ForceUnnormalized, "force_unnormalized_coords")                                                \
   X(Weak, "weak") X(Volatile, "volatile") X(Relaxed, "relaxed") X(Acquire, "acquire")              \

@@ -23,6 +23,7 @@ constexpr Groups needs(ModifierSet a, ModifierSet b = {}, ModifierSet c = {}, Mo
 
 constexpr TypeSet kPred{T::Pred};
 constexpr TypeSet kB32{T::B32};
+constexpr TypeSet kB64{T::B64};
 constexpr TypeSet kS32{T::S32};
 constexpr TypeSet kU32{T::U32};
 constexpr TypeSet kF32{T::F32};
@@ -97,6 +98,10 @@ constexpr ModifierSet kOutOfRange{M::Trap, M::Clamp, M::Zero};
 constexpr ModifierSet kShuffles{M::Up, M::Down, M::Bfly, M::Idx};
 constexpr ModifierSet kVotes{M::All, M::Any, M::Uni};
 constexpr ModifierSet kBarrier{M::Cta, M::Aligned};
+constexpr ModifierSet kArrivals{M::Arrive, M::ArriveDrop};
+constexpr ModifierSet kArrival{M::Shared, M::Cta, M::Release, M::Relaxed};
+constexpr ModifierSet kWaits{M::TestWait, M::TryWait};
+constexpr ModifierSet kWait{M::Shared, M::Cta, M::Acquire, M::Relaxed};
 constexpr ModifierSet kCarry{M::Carry};
 constexpr ModifierSet kAligned{M::Aligned};
 constexpr ModifierSet kClampOrWrap{M::Clamp, M::Wrap};
@@ -338,12 +343,35 @@ constexpr Form kForms[] = {
     {O::Ld, "ldu", F::Memory, {R::Loaded, R::Address}, of(kStorable), {}, kVectors | ModifierSet{M::Global}, kReads},
     {O::St, "st", F::Memory, {R::Address, R::Stored}, of(kStorable), {}, kStore, kWrites},
     {O::Fence, "membar", F::Memory, {}, {}, needs({M::Cta, M::Gl, M::Sys}), {}, kKept},
+    {O::Hint, "membar", F::Memory, {}, {}, needs({M::Proxy}, {M::Alias})},
     {O::Fence, "fence", F::Memory, {}, {}, needs(kScopes), {M::Sc, M::AcqRel, M::Acquire, M::Release}, kKept},
+    {O::Hint, "fence", F::Memory, {}, {}, needs({M::Proxy}, {M::Alias, M::Async}), {M::Global, M::Shared}},
+    {O::Hint, "griddepcontrol", F::Memory, {}, {}, needs({M::LaunchDependents, M::Wait})},
+    {O::Hint, "createpolicy", F::Memory, {R::Result}, of(kB64), needs({M::Fractional})},
+    {O::Hint, "createpolicy", F::Memory, {R::Result, R::F32}, of(kB64), needs({M::Fractional})},
+    {O::Hint, "createpolicy", F::Memory, {R::Result, R::Address, R::U32, R::U32}, of(kB64), needs({M::Range}), {M::Global}},
+    {O::Hint, "createpolicy", F::Memory, kUnary, of(kB64), needs({M::Converted}, {M::L2})},
+    {O::Hint, "applypriority", F::Memory, {R::Address, R::U32}, {}, {}, {M::Global}},
+    {O::Hint, "discard", F::Memory, {R::Address, R::U32}, {}, needs({M::L2}), {M::Global}},
+    {O::Alloca, "alloca", F::Stack, kUnary, of(kPointers), {}, {}, kKept},
+    {O::Alloca, "alloca", F::Stack, kShift, of(kPointers), {}, {}, kKept},
+    {O::StackSave, "stacksave", F::Stack, {R::Result}, of(kPointers), {}, {}, kKept},
+    {O::StackRestore, "stackrestore", F::Stack, {R::Value}, of(kPointers), {}, {}, kKept},
+    {O::BarrierInit, "mbarrier", F::MemoryBarrier, {R::Address, R::U32}, of(kB64), needs({M::Init}), {M::Shared}, kWrites},
+    {O::Hint, "mbarrier", F::Memory, {R::Address}, of(kB64), needs({M::Invalidate}), {M::Shared}},
+    {O::BarrierArrive, "mbarrier", F::MemoryBarrier, {R::Result, R::Address}, of(kB64), needs(kArrivals), kArrival, kUpdates},
+    {O::BarrierArrive, "mbarrier", F::MemoryBarrier, {R::Result, R::Address, R::U32}, of(kB64), needs(kArrivals), kArrival | ModifierSet{M::NoComplete}, kUpdates},
+    {O::BarrierTest, "mbarrier", F::MemoryBarrier, {R::PredicateResult, R::Address, R::Value}, of(kB64), needs(kWaits), kWait, kReads},
+    {O::BarrierTest, "mbarrier", F::MemoryBarrier, {R::PredicateResult, R::Address, R::U32}, of(kB64), needs(kWaits, {M::Parity}), kWait, kReads},
+    {O::BarrierTest, "mbarrier", F::MemoryBarrier, {R::PredicateResult, R::Address, R::Value, R::U32}, of(kB64), needs({M::TryWait}), kWait, kReads},
+    {O::BarrierTest, "mbarrier", F::MemoryBarrier, {R::PredicateResult, R::Address, R::U32, R::U32}, of(kB64), needs({M::TryWait}, {M::Parity}), kWait, kReads},
+    {O::BarrierPending, "mbarrier", F::MemoryBarrier, kCount, of(kB64), needs({M::PendingCount})},
     {O::Hint, "prefetch", F::Memory, {R::Address}, {}, {}, {M::Global, M::Local, M::L1, M::L2}},
     {O::Hint, "prefetchu", F::Memory, {R::Address}, {}, needs({M::L1})},
     {O::Hint, "nanosleep", F::Memory, {R::U32}, of(kU32)},
     {O::CopyAsync, "cp", F::Copy, {R::Address, R::GlobalAddress, R::U32}, {}, needs({M::Async}, {M::Ca, M::Cg}, {M::Shared}, {M::Global}), {}, kUpdates},
     {O::CopyAsync, "cp", F::Copy, {R::Address, R::GlobalAddress, R::U32, R::SizeOrPredicate}, {}, needs({M::Async}, {M::Ca, M::Cg}, {M::Shared}, {M::Global}), {}, kUpdates},
+    {O::BarrierArrive, "cp", F::MemoryBarrier, {R::Address}, of(kB64), needs({M::Async}, {M::MemoryBarrier}, {M::Arrive}), {M::NoIncrement, M::Shared}, kUpdates},
     {O::Hint, "cp", F::Memory, {}, {}, needs({M::Async}, {M::CommitGroup, M::WaitAll})},
     {O::Hint, "cp", F::Memory, {R::U32}, {}, needs({M::Async}, {M::WaitGroup})},
     {O::Atom, "atom", F::Atomic, kAtom, of(kWordBits), needs(kLogic | ModifierSet{M::Exch}), kAtomic, kUpdates},
@@ -390,6 +418,7 @@ constexpr Form kForms[] = {
     {O::Match, "match", F::Warp, {R::U32AndPredicate, R::Value, R::U32}, of(kWordBits), needs({M::All}, kSync), {}, kWarp},
     {O::Redux, "redux", F::Warp, kShift, of(kInts32), needs(kSync, kIntAtomics), {}, kWarp},
     {O::Redux, "redux", F::Warp, kShift, of(kB32), needs(kSync, kLogic), {}, kWarp},
+    {O::Elect, "elect", F::Warp, {R::U32AndPredicate, R::U32}, {}, needs(kSync), {}, kWarp},
     {O::BarWarp, "bar", F::Warp, {R::U32}, {}, needs({M::Warp}, kSync), {}, kWarp | kKept},
     {O::BarSync, "bar", F::Barrier, {R::U32}, {}, needs(kSync), {M::Cta}, kBlock},
     {O::BarRed, "bar", F::Barrier, kBarVote, of(kU32), needs({M::Red}, {M::Popc}), {M::Cta}, kBlock},
@@ -407,6 +436,7 @@ constexpr Form kForms[] = {
     {O::BarRed, "barrier", F::Barrier, kCountedBarVote, of(kPred), needs({M::Red}, {M::And, M::Or}), kBarrier, kBlock},
 
     {O::Mma, "mma", F::Matrix, kMma, of(kAccumulators, kFp8 | TypeSet{T::F16}, kFp8 | TypeSet{T::F16}, kAccumulators), needs(kSync, kAligned, kMmaShapes, {M::RowCol}), {}, kWarp},
+    {O::Mma, "mma", F::Matrix, kMma, of(kAccumulators, {T::F16}, {T::F16}, kAccumulators), needs(kSync, kAligned, {M::M8N8K4}, kLayouts), {}, kWarp},
     {O::Mma, "mma", F::Matrix, kMma, of(kF32, {T::BF16, T::TF32}, {T::BF16, T::TF32}, kF32), needs(kSync, kAligned, kMmaShapes, {M::RowCol}), {}, kWarp},
     {O::Mma, "mma", F::Matrix, kMma, of(kF64, kF64, kF64, kF64), needs(kSync, kAligned, kMmaShapes, {M::RowCol}), kRounding, kWarp},
     {O::Mma, "mma", F::Matrix, kMma, of(kS32, kBytes | kNibbles, kBytes | kNibbles, kS32), needs(kSync, kAligned, kMmaShapes, {M::RowCol}), {M::SatFinite}, kWarp},
@@ -445,6 +475,8 @@ std::string_view whyMeaningless(std::string_view name) {
   const auto has = [&](std::string_view part) { return name.find(part) != std::string_view::npos; };
   if (has("wgmma") || has("tcgen05") || name == "setmaxnreg")
     return "warpgroup and tensor memory instructions";
+  if (name.ends_with("tensormap") || name == ".tensor" || name.starts_with(".tensormap::"))
+    return "tensor maps";
   if (has("cluster") || name == "mapa" || name == "getctarank") return "clusters of blocks";
   if (name.starts_with("_rt_") || name.starts_with("_optix_")) return "OptiX calls";
   if (has("cudaLaunchDevice") || has("cudaGetParameterBuffer") || has("cudaCDP2"))

@@ -19,9 +19,10 @@ enum class Opcode : uint8_t {
   VideoSet,
   Set, Setp, Selp, Slct,
   Mov, Cvt, CvtPack, Cvta, Isspacep,
-  Ld, St, Atom, Red, Fence, Hint, CopyAsync,
+  Ld, St, Atom, Red, Fence, Hint, CopyAsync, Alloca, StackSave, StackRestore,
+  BarrierInit, BarrierArrive, BarrierTest, BarrierPending,
   Tex, Tld4, Txq, Suld, Sust, Sured, Suq,
-  Shfl, Vote, ActiveMask, Match, Redux, BarWarp, BarSync, BarArrive, BarRed,
+  Shfl, Vote, ActiveMask, Match, Redux, Elect, BarWarp, BarSync, BarArrive, BarRed,
   Mma, WmmaLoad, WmmaStore, WmmaMma, LoadMatrix, StoreMatrix, MoveMatrix,
   Call, Trap,
 };
@@ -43,9 +44,11 @@ enum class Family : uint8_t {
   Warp,
   Barrier,
   Control,
-  /// `expandComposites` turns these into other instructions.
+  /// Passes turn these into other instructions.
+  Stack,
   Carry,
   Copy,
+  MemoryBarrier,
   Matrix,
 };
 
@@ -69,6 +72,7 @@ enum class Role : uint8_t {
   SecondValue,  ///< Of its second type.
   WideValue,
   U32,
+  F32,
   Predicate,       ///< May be negated.
   ConvertedValue,  ///< Of the second type, possibly in a wider register.
   MovedValue,      ///< May be a list to pack, or the address of a variable.

@@ -9,7 +9,10 @@ namespace ptxvk::ir {
 enum class Special : uint8_t {
   Tid, Ntid, Ctaid, Nctaid,
   LaneId, WarpId, NWarpId, LaneMaskEq, LaneMaskLe, LaneMaskLt, LaneMaskGe, LaneMaskGt,
-  DynamicSharedSize, TotalSharedSize, SmId, NSmId, Clock, ClockHi, Clock64,
+  DynamicSharedSize, TotalSharedSize, SmId, NSmId, GridId,
+  /// The address of the memory in which the blocks of a cooperative launch meet.
+  GridWorkspaceHi, GridWorkspaceLo,
+  Clock, ClockHi, Clock64, GlobalTimerLo, GlobalTimerHi, GlobalTimer,
   /// Not one of PTX's: the shared memory for cooperative matrices, or 0 if the block leaves too little.
   MatrixBytes,
 };
@@ -41,11 +44,21 @@ inline constexpr SpecialInfo kSpecials[] = {
     {.special = Special::TotalSharedSize, .name = "%total_smem_size"},
     {.special = Special::SmId, .name = "%smid"},
     {.special = Special::NSmId, .name = "%nsmid"},
+    {.special = Special::GridId, .name = "%gridid"},
+    {.special = Special::GridWorkspaceHi, .name = "%envreg1"},
+    {.special = Special::GridWorkspaceLo, .name = "%envreg2"},
     {.special = Special::Clock, .name = "%clock", .variesByThread = true},
     {.special = Special::ClockHi, .name = "%clock_hi", .variesByThread = true},
     {.special = Special::Clock64, .name = "%clock64", .variesByThread = true},
+    {.special = Special::GlobalTimerLo, .name = "%globaltimer_lo", .variesByThread = true},
+    {.special = Special::GlobalTimerHi, .name = "%globaltimer_hi", .variesByThread = true},
+    {.special = Special::GlobalTimer, .name = "%globaltimer", .variesByThread = true},
     {.special = Special::MatrixBytes, .name = "(matrix bytes)"},
 };
+
+constexpr bool isClock(Special special) {
+  return special >= Special::Clock && special <= Special::GlobalTimer;
+}
 
 constexpr const SpecialInfo& infoOf(Special special) {
   return kSpecials[static_cast<size_t>(special)];

@@ -117,6 +117,7 @@ class OperandChecker {
       case Role::WideValue: return scalar(operand, integerType(kindOf(first), 2 * widthOf(first)));
       case Role::U32Result:
       case Role::U32: return scalar(operand, Type::U32);
+      case Role::F32: return scalar(operand, Type::F32);
       case Role::PredicateResult:
       case Role::Predicate: return scalar(operand, Type::Pred);
       case Role::PredicatePair: return withPredicate(operand, Type::Pred);

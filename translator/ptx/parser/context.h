@@ -19,6 +19,15 @@ struct Context {
     ++errorCount;
   }
 
+  /// What a name that this unit declares at its top level stands for already, if anything.
+  const ir::Operand* findEarlier(const Token& name, ir::Linkage linkage) {
+    if (const ir::Operand* own = scopes.findInModule(name.text)) return own;
+    const auto linked = linkedNames.find(name.text);
+    if (linkage == ir::Linkage::Internal || linked == linkedNames.end()) return nullptr;
+    scopes.declareInModule(name, linked->second);
+    return &linked->second;
+  }
+
   /// Once this holds, the rest of the text is not read.
   [[nodiscard]] bool mustStop() const {
     return errorCount >= limits::kErrors || statementCount > limits::kStatements;
@@ -35,6 +44,11 @@ struct Context {
   Scopes scopes;
   /// By their text.
   std::unordered_map<std::string_view, ir::Mnemonic> mnemonics;
+  /// What the units so far have not kept to themselves.
+  std::unordered_map<std::string_view, ir::Operand> linkedNames;
+  /// The count of the units before this one.
+  uint32_t unit = 0;
+  std::optional<ir::VariableId> reservedShared;
   ir::Module module;
   /// Joins the module once it is complete.
   ir::Function function;

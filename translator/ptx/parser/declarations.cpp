@@ -60,6 +60,8 @@ Specifiers parseSpecifiers(Lexer& lexer) {
       if (!describesPointee) result.alignment = alignment;
     } else if (token.is(".v2") || token.is(".v4")) {
       result.type.length = token.is(".v2") ? 2 : 4;
+    } else if (token.is(".b128")) {
+      result.type = {Type::B64, 2};
     } else if (token.is(".ptr")) {
       describesPointee = true;
     } else if (token.is(".attribute")) {
@@ -101,12 +103,34 @@ std::vector<uint64_t> parseDimensions(Lexer& lexer, const Token& name, RegisterT
   return dimensions;
 }
 
-/// The variable that a definition completes, if an `.extern` declared it.
-std::optional<ir::VariableId> earlierDeclaration(const Context& context, const Token& name) {
-  const ir::Operand* known = context.inFunction ? nullptr : context.scopes.findInModule(name.text);
-  if (known == nullptr || !known->isVariable()) return std::nullopt;
-  if (context.module.variables[known->id].linkage != ir::Linkage::Extern) return std::nullopt;
-  return known->id;
+/// How firm a claim a variable has to its name, against another unit's.
+int strengthOf(const ir::Variable& variable) {
+  if (variable.linkage == ir::Linkage::Extern) return 0;
+  return variable.linkage == ir::Linkage::Weak || variable.linkage == ir::Linkage::Common ? 1 : 2;
+}
+
+/// The slot for a variable: a new one, or that of an earlier declaration which it overrides.
+/// Nothing if the earlier one stands.
+std::optional<ir::VariableId> declareVariable(Context& context, const Token& name,
+                                              const ir::Variable& variable) {
+  const ir::Operand* known =
+      context.inFunction ? nullptr : context.findEarlier(name, variable.linkage);
+  if (known != nullptr && known->isVariable()) {
+    const ir::Variable& earlier = context.module.variables[known->id];
+    if (earlier.space != variable.space)
+      throw DiagnosticError(
+          {name.location, fmt::format("'{}' was declared differently", name.text), true});
+    const auto rank = [](const ir::Variable& v) { return std::pair(strengthOf(v), v.size()); };
+    if (strengthOf(earlier) == 2 && strengthOf(variable) == 2)
+      throw DiagnosticError(
+          {name.location, fmt::format("'{}' is declared twice", name.text), true});
+    return rank(variable) > rank(earlier) ? std::optional(known->id) : std::nullopt;
+  }
+  const auto id = static_cast<ir::VariableId>(context.module.variables.size());
+  context.scopes.declare(name, ir::Operand::variable(id));
+  if (!context.inFunction && variable.linkage != ir::Linkage::Internal)
+    context.linkedNames[name.text] = ir::Operand::variable(id);
+  return context.module.addVariable({});
 }
 
 ir::VariableId parseVariable(Context& context, const Specifiers& specifiers, ir::Linkage linkage) {
@@ -124,10 +148,13 @@ ir::VariableId parseVariable(Context& context, const Specifiers& specifiers, ir:
   for (const uint64_t extent : dimensions) variable.elements *= extent;
 
   // Declared before its initialiser, which may hold its own address.
-  const std::optional<ir::VariableId> earlier = earlierDeclaration(context, name);
-  const ir::VariableId id = earlier ? *earlier : context.module.addVariable({});
+  const std::optional<ir::VariableId> slot = declareVariable(context, name, variable);
+  if (!slot) {
+    if (context.lexer.accept("=")) parseInitializer(context, variable, dimensions);
+    return context.scopes.findInModule(name.text)->id;
+  }
+  const ir::VariableId id = *slot;
   context.module.variables[id] = std::move(variable);
-  if (!earlier) context.scopes.declare(name, ir::Operand::variable(id));
   if (context.lexer.accept("=")) {
     // Until its value is known it counts as undefined, so that no kernel runs on half of it.
     context.module.variables[id].linkage = ir::Linkage::Extern;
@@ -216,13 +243,15 @@ bool parseAnnotation(Context& context) {
     std::from_chars(text.data(), text.data() + text.size(), value);
     return value;
   };
+  // Each unit numbers its own files.
+  const auto fileNumber = [&] { return uint64_t{context.unit} << 32 | (number() & UINT32_MAX); };
   if (lexer.accept(".file")) {
-    const uint64_t file = number();
+    const uint64_t file = fileNumber();
     if (const Token& name = lexer.peek(); name.is(Token::Kind::String))
       lines.files[file] = name.text.substr(1, name.text.size() - 2);
     lexer.skipRestOfLine();
   } else if (lexer.accept(".loc")) {
-    lines.entries.push_back({start, number(), number()});
+    lines.entries.push_back({start, fileNumber(), number()});
     while (lexer.peek().is(Token::Kind::Number)) lexer.next();
     if (lexer.accept(",")) lexer.skipRestOfLine();
   } else if (lexer.accept(".section")) {

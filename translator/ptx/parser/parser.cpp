@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "translator/abi/windows.h"
 #include "translator/file_kinds.h"
@@ -79,6 +80,22 @@ void parseHeader(Context& context, std::string_view text) {
   context.module.addressSize = lexer.next().is("32") ? 32 : 64;
 }
 
+/// A linked module has the latest version and architecture of its units.
+void parseHeaderOfNextUnit(Context& context, std::string_view text) {
+  ir::Module& module = context.module;
+  const ir::ModuleHeader earlier = module;
+  const Location start = context.lexer.peek().location;
+  ++context.unit;
+  context.scopes.startUnit();
+  module.addressSize = 0;
+  parseHeader(context, text);
+  module.version = std::max(module.version, earlier.version);
+  module.architecture = std::max(module.architecture, earlier.architecture);
+  if (std::exchange(module.addressSize, earlier.addressSize) != earlier.addressSize)
+    context.report(
+        {start, "this unit cannot be linked: its .address_size is not the first one's", true});
+}
+
 void parseTuning(Context& context) {
   constexpr std::string_view kKept[] = {".maxntid", ".reqntid", ".minnctapersm", ".maxnctapersm",
                                         ".maxnreg"};
@@ -99,10 +116,12 @@ void parseTuning(Context& context) {
 
 /// Finds the slot that a prototype made for a function, or makes one.
 ir::FunctionId declareFunction(Context& context, const Token& name) {
-  const ir::Operand* known = context.scopes.findInModule(name.text);
+  const ir::Operand* known = context.findEarlier(name, context.function.linkage);
   if (known != nullptr && known->is(ir::Operand::Kind::Function)) return known->id;
   const auto id = static_cast<ir::FunctionId>(context.module.functions.size());
-  context.scopes.declareInModule(name, {.kind = ir::Operand::Kind::Function, .id = id});
+  context.scopes.declareInModule(name, ir::Operand::function(id));
+  if (context.function.linkage != ir::Linkage::Internal)
+    context.linkedNames[name.text] = ir::Operand::function(id);
   context.module.functions.emplace_back();
   return id;
 }
@@ -130,10 +149,16 @@ void parseSignatureAndBody(Context& context, std::optional<ir::FunctionId>& slot
   const bool hasBody = lexer.peek().is("{");
   if (!earlier.name.empty() && (!function.isKernel || !earlier.isKernel) &&
       !haveSameSignature(context.module, earlier, function)) {
-    throw DiagnosticError(name.location, fmt::format("'{}' was declared differently", name.text));
+    throw DiagnosticError(
+        {name.location, fmt::format("'{}' was declared differently", name.text), true});
   }
   if (hasBody && !earlier.blocks.empty()) {
-    throw DiagnosticError(name.location, fmt::format("'{}' is defined twice", name.text));
+    if (function.linkage == ir::Linkage::Weak && context.unit != 0) {
+      slot.reset();
+      return lexer.skipStatement();
+    }
+    if (earlier.linkage != ir::Linkage::Weak || context.unit == 0)
+      throw DiagnosticError({name.location, fmt::format("'{}' is defined twice", name.text), true});
   }
   if (!hasBody) {
     // Open64 ends a prototype with nothing.
@@ -194,14 +219,15 @@ void parseModuleStatement(Context& context) {
   parseDeclaration(context, linkage);
 }
 
-void parseStatements(Context& context) {
+void parseStatements(Context& context, std::string_view text) {
   Lexer& lexer = context.lexer;
   while (!lexer.peek().is(Token::Kind::End)) {
     if (context.mustStop()) return context.report(context.whyStopped());
     ++context.statementCount;
     const Lexer start = lexer;
     try {
-      parseModuleStatement(context);
+      lexer.peek().is(".version") ? parseHeaderOfNextUnit(context, text)
+                                  : parseModuleStatement(context);
     } catch (const DiagnosticError& error) {
       context.report(error.diagnostic());
       lexer = start;
@@ -268,7 +294,7 @@ ir::Module parse(std::string_view text) {
     context.report(error.diagnostic());
     return std::move(context.module);
   }
-  parseStatements(context);
+  parseStatements(context, text);
   if (context.module.addressSize == 0)
     context.module.addressSize = inferAddressSize(context.module);
   markAddressTakenFunctions(context.module);

@@ -7,7 +7,8 @@
 namespace ptxvk::parser {
 
 /// Parses PTX into resolved, typed IR. It never throws for bad input: an error is stored in the
-/// function that holds it, or else in the module, and the parse goes on.
+/// function that holds it, or else in the module, and the parse goes on. Each further `.version`
+/// starts another unit, which is linked with those before it.
 ir::Module parse(std::string_view text);
 
 /// What is wrong with the directives that start a module, without reading further.

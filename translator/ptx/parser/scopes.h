@@ -23,6 +23,7 @@ class Scopes {
   void open() { scopes_.emplace_back(); }
   void close() { scopes_.pop_back(); }
   [[nodiscard]] size_t depth() const { return scopes_.size(); }
+  void startUnit() { scopes_.assign(1, {}); }
   void closeDownToModule() { scopes_.resize(1); }
 
   /// Throws if the innermost scope has the name already.

@@ -1,6 +1,7 @@
 #include "translator/ptx/passes/expand_composites.h"
 
 #include "translator/ptx/ir/builder.h"
+#include "translator/ptx/passes/expand_mbarriers.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -13,7 +14,8 @@ using ir::Type;
 
 bool isComposite(const ir::Instruction& instruction) {
   const Family family = instruction.form->family;
-  return family == Family::Carry || family == Family::Copy ||
+  return family == Family::Carry || family == Family::Copy || family == Family::MemoryBarrier ||
+         (instruction.is(Opcode::Hint) && instruction.hasResult()) ||
          (family == Family::Atomic && instruction.vectorLength() > 1);
 }
 
@@ -86,6 +88,11 @@ void expandCopy(const ir::Instruction& copy, ir::Builder& builder) {
   builder.emit(access("st", Modifier::Shared), {copy.operands[0], Operand::list(words)});
 }
 
+/// No access reads a cache policy, so any value will do.
+void expandPolicy(const ir::Instruction& policy, ir::Builder& builder) {
+  builder.emit({"mov", {}, {Type::B64}}, {policy.operands[0], Operand::immediate(0)});
+}
+
 /// Only each element is atomic.
 void expandVectorAtomic(const ir::Instruction& atomic, ir::Builder& builder) {
   ir::Mnemonic mnemonic = atomic.mnemonic();
@@ -124,7 +131,9 @@ void expandComposites(const ir::Module& module, ir::Function& function) {
                             switch (instruction.form->family) {
                               case Family::Carry: return expandCarry(instruction, carry, builder);
                               case Family::Copy: return expandCopy(instruction, builder);
-
+                              case Family::MemoryBarrier:
+                                return expandMemoryBarrier(instruction, builder);
+                              case Family::Memory: return expandPolicy(instruction, builder);
                               default: return expandVectorAtomic(instruction, builder);
                             }
                           });

@@ -7,10 +7,10 @@ struct Module;
 
 namespace ptxvk::passes {
 
-/// Spells out the instructions that are several others: carry arithmetic, `cp.async` and atomics on
-/// vectors.
+/// Spells out the instructions that are several others: carry arithmetic, `cp.async`, `mbarrier`,
+/// cache policies and atomics on vectors.
 ///
-/// Leaves: no instruction of the `Carry` or `Copy` family.
+/// Leaves: no instruction of the `Carry`, `Copy` or `MemoryBarrier` family.
 void expandComposites(const ir::Module& module, ir::Function& function);
 
 }  // namespace ptxvk::passes

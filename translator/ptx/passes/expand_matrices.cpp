@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "translator/ptx/ir/builder.h"
+#include "translator/ptx/passes/expand_quad_pairs.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -60,6 +61,7 @@ bool suitsCooperativeMatrices(const ir::Instruction& product) {
 /// Returns a copy of a block, which runs in its place if cooperative matrices find no room.
 ir::BlockId addFallback(const ir::Module& module, ir::Function& function, ir::BlockId block) {
   const ir::BlockId whole = ir::splitBlock(function, block, 0);
+  function.blocks[whole].instructions[0].awaits = ir::Awaits::WholeWarp;
   const ir::BlockId fallback = function.addBlock(function.blocks[whole]);
   ir::Builder builder(module, function, function.blocks[block].instructions,
                       function.blocks[whole].instructions[0].location);
@@ -86,11 +88,12 @@ class MatrixExpander {
 
   void run() {
     expand();
-    function_.blocks[block_].instructions = std::move(code_);
+    endBlock();
   }
 
  private:
   void expand() {
+    if (multipliesInQuadPairs(instruction_)) return expandQuadPairs(instruction_, builder_);
     if (instruction_.is(Opcode::Mma) || instruction_.is(Opcode::WmmaMma)) return multiply();
     if (instruction_.is(Opcode::MoveMatrix)) return transpose();
     // Other lanes wrote what this one loads, or will read what it stores.
@@ -100,9 +103,14 @@ class MatrixExpander {
     if (!instruction_.hasResult()) synchronize();
   }
 
+  void endBlock() {
+    for (ir::Instruction& part : code_) part.awaits = ir::Awaits::WholeWarp;
+    function_.blocks[block_].instructions = std::exchange(code_, {});
+  }
+
   ir::BlockId startBlock() {
     const size_t size = code_.size();
-    function_.blocks[block_].instructions = std::exchange(code_, {});
+    endBlock();
     return block_ = ir::splitBlock(function_, block_, size);
   }
 

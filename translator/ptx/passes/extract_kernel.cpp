@@ -68,7 +68,8 @@ class Extractor {
     const std::vector<ir::BlockId> failures =
         ir::isolateInstructions(function, [&](const ir::Instruction& i) {
           return i.is(ir::Opcode::Call) && !i.isIndirectCall() &&
-                 ir::isAssertionFailure(source_.functions[i.operands[1].id]);
+                 ir::systemCallOf(source_.functions[i.operands[1].id]) ==
+                     ir::SystemCall::FailAssertion;
         });
     for (const ir::BlockId block : failures)
       function.blocks[block].terminator = {ir::Terminator::Kind::Exit};
@@ -81,17 +82,18 @@ class Extractor {
       return;
     }
     const ir::Function& callee = source_.functions[call.operands[1].id];
-    const auto refuse = [&](std::string_view why) {
+    const auto refuse = [&](std::string_view why, bool isMissing = false) {
       diagnostics_.push_back(
-          {call.location, fmt::format("cannot call '{}': {}", callee.name, why)});
+          {call.location, fmt::format("cannot call '{}': {}", callee.name, why), isMissing});
     };
     if (callee.isKernel) return refuse("it is a kernel");
-    if (!callee.blocks.empty() || !callee.errors.empty() || ir::isPrint(callee) ||
-        ir::isAssertionFailure(callee))
+    if (!callee.blocks.empty() || !callee.errors.empty() ||
+        ir::systemCallOf(callee) != ir::SystemCall::None)
       return;
     const std::string_view feature = ir::whyMeaningless(callee.name);
-    refuse(feature.empty() ? "this module does not define it"
-                           : fmt::format("{} have no meaning on Vulkan", feature));
+    if (feature.empty())
+      return refuse("this module does not define it; link it with one that does", true);
+    refuse(fmt::format("{} have no meaning on Vulkan", feature));
   }
 
   /// Checks a variable that an instruction names, and those in its initialiser.
@@ -104,7 +106,7 @@ class Extractor {
       const ir::Variable& variable = source_.variables[target.id];
       if (variable.linkage == ir::Linkage::Extern && variable.space != ir::Space::Shared) {
         diagnostics_.push_back(
-            {location, fmt::format("this module does not define '{}'", variable.name)});
+            {location, fmt::format("this module does not define '{}'", variable.name), true});
       }
       for (const ir::Relocation& relocation : variable.relocations)
         pending.push_back(&relocation.target);

@@ -43,8 +43,8 @@ bool hasCountedBarrier(const ir::Function& kernel) {
 
 class Gatherer {
  public:
-  Gatherer(ir::Module& module, bool counts)
-      : module_(module), kernel_(module.functions[0]), counts_(counts) {}
+  Gatherer(ir::Module& module, bool counts, std::span<const BlockId> yields)
+      : module_(module), kernel_(module.functions[0]), counts_(counts), yields_(yields) {}
 
   void run() {
     const std::vector<BlockId> sites = ir::isolateInstructions(kernel_, isBarrier);
@@ -64,16 +64,10 @@ class Gatherer {
     }
     bool reduces = false;
     for (const BlockId site : sites) reduces |= replaceBarrier(site);
+    for (const BlockId block : yields_) yield(block);
 
     kernel_.blocks[meeting_].terminator = Terminator::jump(dispatch);
-    if (counts_) {
-      releaseByCount();
-    } else if (reduces) {
-      builderAt(meeting_).emit({"bar", {Modifier::Red, Modifier::Popc}, {Type::U32}},
-                               {arrival_.votes, Operand::immediate(0), arrival_.vote});
-    } else {
-      builderAt(meeting_).emit({"bar", {Modifier::Sync}}, {Operand::immediate(0)});
-    }
+    counts_ ? releaseByCount() : releaseTogether(reduces);
     // With its one way out at its head, the meeting is never taken for a nest of loops.
     const Operand hasFinished = builderAt(dispatch).compute(
         "is_done", {"setp", {Modifier::Eq}, {Type::U32}}, {resume_, Operand::immediate(kFinished)});
@@ -98,7 +92,8 @@ class Gatherer {
   void declareRegisters() {
     ir::Builder builder = builderAt(0);
     resume_ = builder.temporary("resume_at", Type::U32);
-    stoppedAt_ = counts_ ? builder.temporary("stopped_at", Type::U32) : resume_;
+    stoppedAt_ = counts_ || !yields_.empty() ? builder.temporary("stopped_at", Type::U32) : resume_;
+    isYielding_ = builder.temporary("is_yielding", Type::Pred);
     arrival_ = {
         builder.temporary("barrier_id", Type::U32), builder.temporary("thread_count", Type::U32),
         builder.temporary("waits", Type::Pred),     builder.temporary("has_finished", Type::Pred),
@@ -124,7 +119,8 @@ class Gatherer {
     builder.copy(arrival_.vote, vote);
     builder.copy(stoppedAt_, Operand::immediate(resumePoint));
     kernel_.blocks[block].terminator = Terminator::jump(meeting_);
-    if (!counts_) return;
+    if (!counts_ && yields_.empty()) return;
+    builder.copy(isYielding_, flag(false));
     builder.copy(arrival_.isNew, flag(true));
     builder.copy(arrival_.hasFinished, flag(barrier == nullptr));
     builder.copy(arrival_.waits, flag(barrier != nullptr && !barrier->is(ir::Opcode::BarArrive)));
@@ -150,6 +146,32 @@ class Gatherer {
     return barrier.hasResult();
   }
 
+  void yield(BlockId block) {
+    suspend(block, addResumePoint(ir::splitBlock(kernel_, block, 0)), nullptr);
+    ir::Builder builder = builderAt(block);
+    builder.copy(isYielding_, Operand::immediate(1));
+    builder.copy(arrival_.isNew, Operand::immediate(0));
+    builder.copy(arrival_.hasFinished, Operand::immediate(0));
+  }
+
+  /// The barrier opens once no warp has only come to yield.
+  void releaseTogether(bool reduces) {
+    ir::Builder builder = builderAt(meeting_);
+    if (reduces) {
+      builder.emit({"bar", {Modifier::Red, Modifier::Popc}, {Type::U32}},
+                   {arrival_.votes, Operand::immediate(0), arrival_.vote});
+    } else if (yields_.empty()) {
+      builder.emit({"bar", {Modifier::Sync}}, {Operand::immediate(0)});
+    }
+    if (yields_.empty()) return;
+    const Operand anyYields =
+        builder.compute("any_yields", {"bar", {Modifier::Red, Modifier::Or}, {Type::Pred}},
+                        {Operand::immediate(0), isYielding_});
+    builder.emit({"selp", {}, {Type::U32}},
+                 {resume_, Operand::immediate(addResumePoint(meeting_)), stoppedAt_,
+                  builder.compute("and", Type::Pred, {anyYields, arrival_.waits})});
+  }
+
   /// A thread that is held back resumes at the next meeting.
   void releaseByCount() {
     ir::Builder start = builderAt(0);
@@ -165,21 +187,22 @@ class Gatherer {
   ir::Module& module_;
   ir::Function& kernel_;
   const bool counts_;
+  const std::span<const BlockId> yields_;
   BlockId meeting_ = 0;
   std::vector<BlockId> resumePoints_;
   Operand resume_;
   Operand stoppedAt_;
+  Operand isYielding_;
   Arrival arrival_;
 };
 
 }  // namespace
 
-void gatherDivergentBarriers(ir::Module& module) {
-  ir::Function& kernel = module.functions[0];
-  ir::isolateInstructions(kernel,
-                          [](const ir::Instruction& i) { return i.isCollective() && i.guard; });
+void gatherDivergentBarriers(ir::Module& module, std::span<const uint32_t> yields) {
+  const ir::Function& kernel = module.functions[0];
   const bool counts = hasCountedBarrier(kernel);
-  if (counts || hasDivergentBarrier(kernel)) Gatherer(module, counts).run();
+  if (counts || !yields.empty() || hasDivergentBarrier(kernel))
+    Gatherer(module, counts, yields).run();
 }
 
 }  // namespace ptxvk::passes

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
+
 namespace ptxvk::ir {
 struct Module;
 }
@@ -14,8 +17,11 @@ namespace ptxvk::passes {
 /// A kernel whose threads agree on their barriers, apart from those that simply exit, keeps its
 /// control flow.
 ///
-/// Needs: `inlineSynchronizingCalls`.
-/// Leaves: no collective instruction has a guard, and every barrier is for the whole block.
-void gatherDivergentBarriers(ir::Module& module);
+/// In each of the empty blocks `yields`, a warp comes to the meeting without arriving at a barrier,
+/// so that the others get a turn.
+///
+/// Needs: `scheduleLanes`.
+/// Leaves: every barrier is for the whole block.
+void gatherDivergentBarriers(ir::Module& module, std::span<const uint32_t> yields);
 
 }  // namespace ptxvk::passes

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "translator/limits.h"
+#include "translator/ptx/analysis/spin_loops.h"
 #include "translator/ptx/ir/builder.h"
 #include "translator/ptx/passes/synchronize_warps.h"
 
@@ -13,12 +14,19 @@ using ir::BlockId;
 using ir::Operand;
 using ir::Terminator;
 
+bool spins(const ir::Function& function, const std::vector<bool>& polling) {
+  return !analysis::findSpinLoops(function, analysis::LoopNest(function),
+                                  analysis::Definitions(function), polling)
+              .empty();
+}
+
 /// For each function, its size once inlined, or 0 if it stays a function.
 std::vector<uint64_t> inlinedSizes(const ir::Module& module) {
   std::vector<uint64_t> sizes(module.functions.size());
+  const std::vector<bool> polling = analysis::findPollingFunctions(module);
   for (size_t id = sizes.size(); id-- > 0;) {
     const ir::Function& function = module.functions[id];
-    bool synchronizes = false;
+    bool synchronizes = id != 0 && polling[id] && spins(function, polling);
     uint64_t size = 0;
     for (const ir::Block& block : function.blocks) {
       synchronizes |= block.terminator.kind == Terminator::Kind::Exit;

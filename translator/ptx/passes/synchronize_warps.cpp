@@ -141,10 +141,8 @@ class SyncInserter {
   }
 
   void addSync(std::vector<ir::Instruction>& code, Location location, const Pending& pending) {
-    ir::Builder(module_, kernel_, code, location)
-        .emit({"bar", {ir::Modifier::Warp, ir::Modifier::Sync}},
-              {ir::Operand::immediate(UINT32_MAX)})
-        .ordersOnlyShared = pending.global.empty();
+    ir::Builder builder(module_, kernel_, code, location);
+    keepLanesInStep(builder, pending.global.empty());
   }
 
   const ir::Module& module_;
@@ -161,6 +159,13 @@ bool isWarpSynchronous(const ir::Module& module, const ir::Instruction& instruct
   if (instruction.address() == nullptr) return false;
   return instruction.has(ir::Modifier::Volatile) ||
          (module.architecture < 70 && instruction.mayAccess(ir::Space::Shared));
+}
+
+void keepLanesInStep(ir::Builder& builder, bool ordersOnlyShared) {
+  ir::Instruction& barrier = builder.emit({"bar", {ir::Modifier::Warp, ir::Modifier::Sync}},
+                                          {ir::Operand::immediate(UINT32_MAX)});
+  barrier.awaits = ir::Awaits::Nobody;
+  barrier.ordersOnlyShared = ordersOnlyShared;
 }
 
 void synchronizeWarps(ir::Module& module) {

@@ -1,6 +1,7 @@
 #pragma once
 
 namespace ptxvk::ir {
+class Builder;
 struct Instruction;
 struct Module;
 }  // namespace ptxvk::ir
@@ -10,6 +11,9 @@ namespace ptxvk::passes {
 /// Whether a program may count on the lanes of a warp making this access in lockstep: a volatile
 /// one, or any shared one before sm_70.
 bool isWarpSynchronous(const ir::Module& module, const ir::Instruction& instruction);
+
+/// Emits a `bar.warp.sync` for whichever lanes are there.
+void keepLanesInStep(ir::Builder& builder, bool ordersOnlyShared);
 
 /// Makes lockstep explicit, with `bar.warp.sync` between such accesses where they may conflict.
 ///

@@ -55,6 +55,7 @@ Module build(const ir::Module& ptx, const passes::MemorySizes& sizes, const Targ
                      .warpSize = target.warpSize,
                      .foldsWarps = target.subgroupSize < target.warpSize,
                      .reachesPinned = options.reachesPinned,
+                     .hasFullTextures = options.hasFullTextures,
                      .accessesAcrossBarriers = analysis::findAccessesAcrossBarriers(ptx),
                      .polls = analysis::findPolls(ptx)};
   if (options.math == MathMode::Standard) kernel.scalings = analysis::findScalings(ptx);

@@ -65,6 +65,13 @@ void buildMatch(const Operands& in) {
   if (results.size() > 1) in.write(results[1], allAgree);
 }
 
+void buildElection(const Operands& in) {
+  const Value leader = in.out.intrinsic("findLSB", kS32, {members(in, activeLanes(in))}).as(kU32);
+  const std::span<const ir::Operand> results = in.operand(0).members();
+  in.write(results[0], leader);
+  if (results.size() > 1) in.write(results[1], equal(leader, in.special(ir::Special::LaneId)));
+}
+
 Value reduceAcrossWarp(const Operands& in) {
   const Op op = in.has(Modifier::Add)   ? Op::Add
                 : in.has(Modifier::Min) ? Op::Min
@@ -91,6 +98,7 @@ void buildCollective(const Operands& in) {
     case Opcode::Shfl: return buildShuffle(in);
     case Opcode::Vote: return in.result(vote(in));
     case Opcode::Match: return buildMatch(in);
+    case Opcode::Elect: return buildElection(in);
     case Opcode::Redux: return in.result(reduceAcrossWarp(in));
     case Opcode::BarRed: return in.result(reduceAcrossBlock(in));
     case Opcode::BarSync: in.out.add(Op::Barrier, kVoid, {}); return;

@@ -19,6 +19,8 @@ void buildMatrixProduct(const Operands& in);
 void buildImage(const Operands& in);
 void buildCollective(const Operands& in);
 void buildControl(const Operands& in);
+void buildSystemCall(const Operands& in);
+void reportFault(Builder& out, Fault fault);
 
 /// The operation of an ordered comparison's modifier.
 Op comparisonOf(const ir::Instruction& instruction);

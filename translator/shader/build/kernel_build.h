@@ -16,6 +16,7 @@ struct KernelBuild {
   uint32_t warpSize = 32;
   bool foldsWarps = false;
   bool reachesPinned = false;
+  bool hasFullTextures = false;
   /// The kernel orders its global accesses for other blocks, so none may linger in a cache.
   bool needsCoherence = false;
   /// Those of the analyses of the same names.

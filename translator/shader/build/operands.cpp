@@ -100,10 +100,11 @@ void Operands::unpackWords(std::span<const Operand> parts, const Values& words) 
 
 Value Operands::special(ir::Special special, uint64_t axis) const {
   using enum ir::Special;
-  if (special != Clock && special != ClockHi && special != Clock64)
+  if (!ir::isClock(special))
     return out.add(Op::Special, kU32, {}, {}, static_cast<uint64_t>(special) * 4 + axis);
   const Value clock = out.effect("ptxClock", {}, kU64);
-  return special == Clock64 ? clock : (special == ClockHi ? clock >> 32 : clock).to(kU32);
+  if (special == Clock64 || special == GlobalTimer) return clock;
+  return (special == ClockHi || special == GlobalTimerHi ? clock >> 32 : clock).to(kU32);
 }
 
 Value Operands::offsetOf(ir::VariableId id) const {

@@ -84,6 +84,9 @@ class SpecialLowering : public Rewriter {
       case LaneMaskGe: return out.word(~0U) << lane();
       case LaneMaskGt: return out.word(~1U) << lane();
       case DynamicSharedSize: return out.input("ptxDynamicSharedBytes");
+      case GridId: return out.input("ptxGridId");
+      case GridWorkspaceHi: return (out.input("ptxGridWorkspace", kU64) >> 32).to(kU32);
+      case GridWorkspaceLo: return out.input("ptxGridWorkspace", kU64).to(kU32);
       case MatrixBytes: return out.input("ptxMatrixBytes");
       case TotalSharedSize: return out.input("ptxDynamicSharedBytes") + module_.staticSharedBytes;
       // Vulkan does not say where a workgroup runs, so the device is one multiprocessor.

@@ -11,12 +11,15 @@
 #include <unordered_set>
 #include <utility>
 
-#include "translator/shader/structure/regions.h"
+#include "translator/ptx/analysis/regions.h"
 
 namespace ptxvk::structure {
 namespace {
 
+using analysis::Graph;
 using analysis::kNoNode;
+using analysis::Region;
+using analysis::RegionFinder;
 using Kind = Statement::Kind;
 
 /// Past this depth, blocks follow each other under flags instead of nesting.

@@ -1,20 +1,18 @@
-#include "translator/shader/structure/regions.h"
+#include "translator/ptx/analysis/regions.h"
 
 #include <algorithm>
 
-namespace ptxvk::structure {
-
-using analysis::kNoNode;
+namespace ptxvk::analysis {
 
 RegionFinder::RegionFinder(const Graph& graph, const std::vector<bool>& collective)
     : graph_(graph),
       collective_(collective),
-      predecessors_(analysis::reversed(graph)),
-      postDominator_(analysis::immediatePostDominators(graph)),
+      predecessors_(reversed(graph)),
+      postDominator_(immediatePostDominators(graph)),
       rank_(graph.size()),
       localIndex_(graph.size(), kNoNode) {
   uint32_t rank = 0;
-  for (const Node block : analysis::reversePostorder(graph, 0)) rank_[block] = rank++;
+  for (const Node block : reversePostorder(graph, 0)) rank_[block] = rank++;
 }
 
 Graph RegionFinder::localGraph(const std::vector<Node>& blocks, const std::vector<Node>& cut) {
@@ -33,7 +31,7 @@ Graph RegionFinder::localGraph(const std::vector<Node>& blocks, const std::vecto
 std::vector<Region> RegionFinder::partsOf(const Region& region) {
   const Graph local = localGraph(region.blocks, region.headers);
   std::vector<Region> parts;
-  for (std::vector<Node>& members : analysis::stronglyConnectedComponents(local)) {
+  for (std::vector<Node>& members : stronglyConnectedComponents(local)) {
     const bool isLoop =
         members.size() > 1 || std::ranges::count(local[members[0]], members[0]) != 0;
     for (Node& member : members) member = region.blocks[member];
@@ -76,7 +74,7 @@ bool RegionFinder::hasCycleThrough(const Region& loop, Node block, Node avoided)
   const Graph local = localGraph(loop.blocks, {avoided});
   const auto index =
       static_cast<size_t>(std::ranges::find(loop.blocks, block) - loop.blocks.begin());
-  return analysis::reachableFrom(local, local[index])[index];
+  return reachableFrom(local, local[index])[index];
 }
 
 void RegionFinder::absorbInnerLoops(Region& loop) const {
@@ -87,4 +85,4 @@ void RegionFinder::absorbInnerLoops(Region& loop) const {
   }
 }
 
-}  // namespace ptxvk::structure
+}  // namespace ptxvk::analysis

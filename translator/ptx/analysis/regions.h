@@ -4,10 +4,7 @@
 
 #include "translator/ptx/analysis/graph.h"
 
-namespace ptxvk::structure {
-
-using analysis::Graph;
-using analysis::Node;
+namespace ptxvk::analysis {
 
 /// A loop's body, or the whole function. Without the edges into its headers, and with each inner
 /// loop taken as one node, it is acyclic.
@@ -51,4 +48,4 @@ class RegionFinder {
   std::vector<Node> localIndex_;
 };
 
-}  // namespace ptxvk::structure
+}  // namespace ptxvk::analysis
