@@ -58,7 +58,10 @@ enum {
   PTXVK_FIXED_BINDINGS = 2,
   /* Translate every texture read so that it heeds sRGB, the border colour and the settings of
      levels. A context turns this on by itself once a texture needs it. */
-  PTXVK_FULL_TEXTURES = 4
+  PTXVK_FULL_TEXTURES = 4,
+  /* Translate so that the manifest never asks for blocks whose width is a multiple of 32. A context
+     does so by itself when a launch needs it. */
+  PTXVK_ANY_BLOCK_WIDTH = 8
 };
 
 /* PTX text, or a binary that holds some. */
@@ -82,6 +85,9 @@ typedef struct ptxvk_shader {
 /* Here and below, `options` may be null. */
 ptxvk_result ptxvk_translate(const ptxvk_source* source, const char* kernel,
                              const ptxvk_options* options, ptxvk_shader** shader);
+/* Links all the modules of the sources into one first. */
+ptxvk_result ptxvk_translate_linked(const ptxvk_source* sources, size_t count, const char* kernel,
+                                    const ptxvk_options* options, ptxvk_shader** shader);
 void ptxvk_shader_destroy(ptxvk_shader* shader);
 
 /* Contexts and modules. */
@@ -97,6 +103,9 @@ void ptxvk_context_destroy(ptxvk_context* context);
 /* Copies the source. A kernel is translated at its first launch. */
 ptxvk_result ptxvk_module_load(ptxvk_context* context, const ptxvk_source* source,
                                ptxvk_module** module);
+/* The same for all the modules of several sources, whose names are resolved between them. */
+ptxvk_result ptxvk_module_link(ptxvk_context* context, const ptxvk_source* sources, size_t count,
+                               ptxvk_module** module);
 void ptxvk_module_unload(ptxvk_module* module);
 
 /* Memory. */
@@ -107,6 +116,8 @@ typedef uint32_t ptxvk_pointer;
 /* Aligned to 256 bytes, and zeroed. */
 ptxvk_result ptxvk_allocate(ptxvk_context* context, size_t size, ptxvk_pointer* pointer);
 ptxvk_result ptxvk_free(ptxvk_context* context, ptxvk_pointer pointer);
+/* How much of the pool kernels' malloc may take; by default 8 MiB. It is fixed once one has run. */
+ptxvk_result ptxvk_set_heap_size(ptxvk_context* context, size_t size);
 /* What a 64-bit kernel takes as that pointer. */
 uint64_t ptxvk_device_address(ptxvk_context* context, ptxvk_pointer pointer);
 /* Finds a .global or .const variable. `size` may be null. */
@@ -232,6 +243,13 @@ typedef struct ptxvk_argument {
 
 ptxvk_result ptxvk_launch(ptxvk_module* module, const char* kernel, const ptxvk_shape* shape,
                           const ptxvk_argument* arguments, size_t count);
+/* A launch whose blocks all run at once, so that they may wait for each other. */
+ptxvk_result ptxvk_launch_cooperative(ptxvk_module* module, const char* kernel,
+                                      const ptxvk_shape* shape, const ptxvk_argument* arguments,
+                                      size_t count);
+/* The most blocks that such a launch may have. The shape's grid is ignored. */
+ptxvk_result ptxvk_resident_blocks(ptxvk_module* module, const char* kernel,
+                                   const ptxvk_shape* shape, uint32_t* blocks);
 /* Hands all work so far to the device, without waiting. */
 ptxvk_result ptxvk_submit(ptxvk_context* context);
 /* Waits for all work, prints what kernels have printed, and reports a fault once. */

@@ -23,6 +23,7 @@ ptxvk_add_library(ptxvk_runtime
   core/launch_limits.cpp
   core/module.cpp
   core/pool.cpp
+  core/residency.cpp
   core/status.cpp
   files/files.cpp
   files/inputs.cpp

@@ -58,9 +58,10 @@ runtime::Options optionsFrom(const ptxvk_options* options) {
   if (options->struct_size != sizeof(ptxvk_options))
     throw InputError(
         "the options must start from PTXVK_DEFAULT_OPTIONS of this version or an older one");
-  if ((options->flags & ~uint32_t{PTXVK_NO_CACHE | PTXVK_FIXED_BINDINGS | PTXVK_FULL_TEXTURES}) !=
-      0)
+  if ((options->flags & ~uint32_t{PTXVK_NO_CACHE | PTXVK_FIXED_BINDINGS | PTXVK_FULL_TEXTURES |
+                                  PTXVK_ANY_BLOCK_WIDTH}) != 0)
     throw InputError(fmt::format("the flags {:#x} are unknown", options->flags));
+  result.translation.suitsAnyBlockWidth = (options->flags & PTXVK_ANY_BLOCK_WIDTH) != 0;
   if (options->device != nullptr) result.device = options->device;
   if (options->target != nullptr) result.profile = profileNamed(options->target);
   if (options->target != nullptr && !result.profile) {
@@ -89,12 +90,24 @@ runtime::Options optionsFrom(const ptxvk_options* options) {
   return result;
 }
 
-std::vector<runtime::Program> programsIn(const ptxvk_source* source) {
+namespace {
+
+runtime::Input inputOf(const ptxvk_source* source) {
   const auto& [name, data, size] = given(source, "source");
   const std::span<const uint8_t> bytes = bytesAt(data, size);
   runtime::Input input =
       runtime::inputFrom({bytes.begin(), bytes.end()}, name == nullptr ? "source" : name);
   if (input.isIncomplete) throw InputError(fmt::to_string(fmt::join(input.notes, "\n")));
+  return input;
+}
+
+}  // namespace
+
+std::vector<runtime::Program> programsIn(const ptxvk_source* sources, size_t count, bool links) {
+  std::vector<runtime::Input> inputs;
+  require(sources, "source");
+  for (size_t i = 0; i < count; ++i) inputs.push_back(inputOf(&sources[i]));
+  runtime::Input input = links ? runtime::linkInputs(std::move(inputs)) : std::move(inputs[0]);
   std::vector<runtime::Program> programs;
   programs.reserve(input.modules.size());
   for (runtime::Input::Module& module : input.modules)

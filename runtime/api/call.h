@@ -28,6 +28,6 @@ std::span<const uint8_t> bytesAt(const void* data, size_t size);
 runtime::Options optionsFrom(const ptxvk_options* options);
 
 /// One for each module that the source holds.
-std::vector<runtime::Program> programsIn(const ptxvk_source* source);
+std::vector<runtime::Program> programsIn(const ptxvk_source* sources, size_t count, bool links);
 
 }  // namespace ptxvk::api

@@ -13,19 +13,13 @@ struct OwnedShader : ptxvk_shader {
   std::string json;
 };
 
-}  // namespace
-}  // namespace ptxvk::api
-
-using namespace ptxvk;
-using namespace ptxvk::api;
-
-ptxvk_result ptxvk_translate(const ptxvk_source* source, const char* kernel,
-                             const ptxvk_options* options, ptxvk_shader** shader) {
+ptxvk_result translate(const ptxvk_source* sources, size_t count, bool links, const char* kernel,
+                       const ptxvk_options* options, ptxvk_shader** shader) {
   return guarded([&] {
     given(shader, "shader") = nullptr;
     const std::string_view name = textOf(kernel, "kernel");
     const runtime::Options choices = optionsFrom(options);
-    const std::vector<runtime::Program> programs = programsIn(source);
+    const std::vector<runtime::Program> programs = programsIn(sources, count, links);
     // If none has it, the last says so.
     const runtime::Program& program = *std::find_if(
         programs.begin(), programs.end() - 1, [&](const auto& p) { return p.hasKernel(name); });
@@ -39,6 +33,22 @@ ptxvk_result ptxvk_translate(const ptxvk_source* source, const char* kernel,
                                           owned->kernel.spirv.data(), owned->kernel.spirv.size()};
     *shader = owned.release();
   });
+}
+
+}  // namespace
+}  // namespace ptxvk::api
+
+using namespace ptxvk;
+using namespace ptxvk::api;
+
+ptxvk_result ptxvk_translate(const ptxvk_source* source, const char* kernel,
+                             const ptxvk_options* options, ptxvk_shader** shader) {
+  return translate(source, 1, false, kernel, options, shader);
+}
+
+ptxvk_result ptxvk_translate_linked(const ptxvk_source* sources, size_t count, const char* kernel,
+                                    const ptxvk_options* options, ptxvk_shader** shader) {
+  return translate(sources, count, true, kernel, options, shader);
 }
 
 void ptxvk_shader_destroy(ptxvk_shader* shader) { delete static_cast<OwnedShader*>(shader); }

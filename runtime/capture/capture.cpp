@@ -125,6 +125,7 @@ Json Capture::describe(const Launch& launch) {
             {"grid", launch.shape.grid},
             {"block", launch.shape.block},
             {"shared", launch.shape.dynamicSharedBytes}};
+  if (launch.shape.isCooperative) json["cooperative"] = true;
   for (const Value& argument : launch.arguments) json["args"].push_back(describe(argument));
   return json;
 }

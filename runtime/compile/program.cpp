@@ -38,10 +38,11 @@ CompiledKernel deserialize(std::string_view entry) {
 }
 
 std::string spell(const TranslationOptions& options) {
-  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned, fixesBindings, watched] =
-      options;
-  return fmt::format("{} {} {} {} {} {} {}", nameOf(math), stackBytes, splitsGrid, spillsShared,
-                     reachesPinned, fixesBindings, static_cast<int>(watched));
+  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned, fixesBindings,
+              hasFullTextures, suitsAnyBlockWidth, watched] = options;
+  return fmt::format("{} {} {} {} {} {} {} {} {}", nameOf(math), stackBytes, splitsGrid,
+                     spillsShared, reachesPinned, fixesBindings, hasFullTextures,
+                     suitsAnyBlockWidth, static_cast<int>(watched));
 }
 
 }  // namespace

@@ -11,7 +11,8 @@ Context::Context(const Options& options)
     : Context(options, restrictedDevice(options.device, options.profile)) {}
 
 Context::Context(const Options& options, vulkan::DeviceInfo device)
-    : translation(options.translation),
+    : heapBytes(options.heapBytes),
+      translation(options.translation),
       print([output = options.output](std::string_view text) {
         std::fwrite(text.data(), 1, text.size(), output);
       }),
@@ -37,6 +38,11 @@ Pool& Context::pinned() {
 Allocation& Context::scratch(Use use, uint64_t size) {
   std::optional<Allocation>& memory = scratch_[static_cast<size_t>(use)];
   return memory && memory->size() >= size ? *memory : memory.emplace(pool_, size);
+}
+
+Allocation& Context::heap() {
+  if (!heap_) heap_.emplace(pool_, abi::memoryForHeap(heapBytes)).clear();
+  return *heap_;
 }
 
 ImageTable& Context::images() { return images_ ? *images_ : images_.emplace(queue_); }

@@ -31,12 +31,20 @@ class Context {
   /// Null before that.
   [[nodiscard]] const Pool* pinnedIfAny() const { return pinned_ ? &*pinned_ : nullptr; }
 
-  enum class Use : uint8_t { Parameters, Spill };
+  enum class Use : uint8_t { Parameters, Spill, Grid };
   /// At least `size` bytes for one launch. Work runs in order, so all launches share them.
   Allocation& scratch(Use use, uint64_t size);
   void dropScratch() {
     for (std::optional<Allocation>& memory : scratch_) memory.reset();
+    heap_.reset();
   }
+
+  /// What kernels' `malloc` serves. It takes its room in the pool when first needed.
+  Allocation& heap();
+  [[nodiscard]] bool hasHeap() const { return heap_.has_value(); }
+  /// A change has no effect after that.
+  uint64_t heapBytes;
+  uint32_t launchCount = 0;
 
   /// Made on first use, so that a device without descriptor indexing runs other kernels.
   ImageTable& images();
@@ -71,7 +79,8 @@ class Context {
   vulkan::Queue queue_;
   Pool pool_;
   std::optional<Pool> pinned_;
-  std::array<std::optional<Allocation>, 2> scratch_;
+  std::array<std::optional<Allocation>, 3> scratch_;
+  std::optional<Allocation> heap_;
   Status status_;
   std::optional<ImageTable> images_;
   /// The marks of those batches.

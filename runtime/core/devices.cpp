@@ -67,14 +67,16 @@ vulkan::DeviceInfo restrictedDevice(std::string_view wanted, const std::optional
 }
 
 Target targetOf(const vulkan::DeviceInfo& device) {
-  Target target{.subgroupSize = std::clamp(32U, device.smallestSubgroup, device.largestSubgroup),
-                .sharedBytes = device.limits.maxComputeSharedMemorySize,
-                .pushConstantBytes = device.limits.maxPushConstantsSize,
-                .runsOnHost = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
-                .losesStoresAtSubgroupBarrier = device.isLavapipe,
-                .nanosecondsPerTick =
-                    std::max(1U, static_cast<uint32_t>(std::lround(device.limits.timestampPeriod))),
-                .matrixTile = device.matrixTile};
+  Target target{
+      .subgroupSize = std::clamp(32U, device.smallestSubgroup, device.largestSubgroup),
+      .sharedBytes = device.limits.maxComputeSharedMemorySize,
+      .pushConstantBytes = device.limits.maxPushConstantsSize,
+      .runsOnHost = device.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .losesStoresAtSubgroupBarrier = device.isLavapipe,
+      .runsSubgroupsInTurns = device.isLavapipe || device.type == VK_PHYSICAL_DEVICE_TYPE_CPU,
+      .nanosecondsPerTick =
+          std::max(1U, static_cast<uint32_t>(std::lround(device.limits.timestampPeriod))),
+      .matrixTile = device.matrixTile};
   allFeatures().forEach([&](Feature feature) {
     if (device.has(nameOf(feature))) target.features.insert(feature);
   });

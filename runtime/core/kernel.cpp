@@ -35,10 +35,12 @@ Kernel::~Kernel() {
   for (auto& entry : variants_) context_.queue().keepAlive(std::move(entry.second.program));
 }
 
-Kernel::Variant& Kernel::variant(Fit fit) {
+Kernel::Variant& Kernel::variant(Fit fit, bool suitsAnyBlockWidth) {
   TranslationOptions options = context_.translation;
-  const std::tuple key{fit, options.reachesPinned, options.stackBytes};
+  const std::tuple key{fit, suitsAnyBlockWidth, options.reachesPinned, options.hasFullTextures,
+                       options.stackBytes};
   if (const auto known = variants_.find(key); known != variants_.end()) return known->second;
+  options.suitsAnyBlockWidth |= suitsAnyBlockWidth;
   options.splitsGrid = fit == Fit::SplitGrid;
   options.spillsShared = fit == Fit::SpilledShared;
   CompiledKernel compiled =
@@ -73,7 +75,8 @@ Kernel::Fit Kernel::fitOf(const LaunchShape& shape) const {
   return std::ranges::equal(shape.grid, most, std::less_equal{}) ? Fit::Whole : Fit::SplitGrid;
 }
 
-void Kernel::setHostValues(const Manifest& manifest, const Triple& start, const Triple& grid) {
+void Kernel::setHostValues(const Manifest& manifest, const Triple& start,
+                           const LaunchShape& shape) {
   for (const auto& [which, offset, size] : manifest.hostValues) {
     std::array<uint64_t, 3> values{};
     uint64_t& value = values[0];
@@ -94,8 +97,14 @@ void Kernel::setHostValues(const Manifest& manifest, const Triple& start, const 
         values = {pinned.start(manifest.addressSize), pinned.limit(), pinned.address()};
         break;
       }
+      case HostValue::Heap: values = {context_.heap().pointer(64), context_.heap().size()}; break;
+      case HostValue::GridWorkspace:
+        if (shape.isCooperative)
+          value = context_.scratch(Context::Use::Grid, 0).pointer(manifest.addressSize);
+        break;
+      case HostValue::GridId: value = context_.launchCount; break;
       case HostValue::GridStart: source = start.data(); break;
-      case HostValue::GridSize: source = grid.data(); break;
+      case HostValue::GridSize: source = shape.grid.data(); break;
     }
     std::memcpy(&pushConstants_[offset], source, size);
   }
@@ -107,7 +116,8 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
     throw KernelError(fmt::format("'{}' takes {} bytes of parameters, not {}", manifest().kernel,
                                   manifest().parameterBytes, parameters.size()));
   }
-  const Variant& chosen = variant(fitOf(shape));
+  const Variant& chosen =
+      variant(fitOf(shape), shape.block[0] % manifest().blockWidthMultiple != 0);
   const Manifest& layout = chosen.manifest;
 
   pushConstants_.resize(layout.pushConstantBytes);
@@ -130,6 +140,12 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
     step[axis] = static_cast<uint32_t>(std::min<uint64_t>(most, blocks));
     blocks /= step[axis];
   }
+  if (shape.isCooperative && step != shape.grid)
+    throw KernelError(
+        fmt::format("the pool is too small for the shared memory of a cooperative launch of '{}'",
+                    layout.kernel));
+  if (shape.isCooperative) context_.scratch(Context::Use::Grid, kGridWorkspaceBytes).clear();
+  ++context_.launchCount;
   if (layout.needs(HostValue::Spill))
     context_.scratch(Context::Use::Spill, slabBytes * step[0] * step[1] * step[2]);
 
@@ -146,7 +162,7 @@ void Kernel::launch(const LaunchShape& shape, std::span<const uint8_t> parameter
   for (uint32_t z = 0; z < depth; z += step[2]) {
     for (uint32_t y = 0; y < height; y += step[1]) {
       for (uint32_t x = 0; x < width; x += step[0]) {
-        setHostValues(layout, {x, y, z}, shape.grid);
+        setHostValues(layout, {x, y, z}, shape);
         chosen.program->dispatch(context_.queue(), constants, pushConstants_, descriptors,
                                  {std::min(step[0], width - x), std::min(step[1], height - y),
                                   std::min(step[2], depth - z)});

@@ -40,16 +40,17 @@ class Kernel {
     std::string digest;
   };
 
-  Variant& variant(Fit fit);
+  Variant& variant(Fit fit, bool suitsAnyBlockWidth = false);
   [[nodiscard]] Fit fitOf(const LaunchShape& shape) const;
   void prepare(const Variant& variant, const vulkan::ComputeProgram::Constants& constants);
-  void setHostValues(const Manifest& manifest, const Triple& start, const Triple& grid);
+  void setHostValues(const Manifest& manifest, const Triple& start, const LaunchShape& shape);
 
   Context& context_;
   Module& module_;
   std::string name_;
-  /// By fit, whether they reach pinned memory, and the size of the stack.
-  std::map<std::tuple<Fit, bool, uint32_t>, Variant> variants_;
+  /// By fit, whether they suit any width of block, reach pinned memory and have full textures, and
+  /// the size of the stack.
+  std::map<std::tuple<Fit, bool, bool, bool, uint32_t>, Variant> variants_;
   const Variant* first_;
   Bytes pushConstants_;
 };

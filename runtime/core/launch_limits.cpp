@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/core/error.h"
+#include "runtime/core/residency.h"
 #include "translator/limits.h"
 
 namespace ptxvk::runtime {
@@ -44,6 +45,11 @@ void checkLaunch(const LaunchShape& shape, const Manifest& manifest,
   if (manifest.subgroupSize != 0) {
     require("the number of subgroups in a workgroup", invocations / manifest.subgroupSize, 1,
             device.maxSubgroupsPerWorkgroup);
+  }
+  if (shape.isCooperative) {
+    require("in a cooperative launch, the number of blocks",
+            uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2], 1,
+            residentBlocks(device, manifest, shape));
   }
   require("its shared memory in bytes",
           uint64_t{manifest.sharedBytes} + manifest.spilledBytes + shape.dynamicSharedBytes, 0,

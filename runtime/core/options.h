@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "translator/abi/heap.h"
 #include "translator/target/target.h"
 
 namespace ptxvk::runtime {
@@ -21,6 +22,8 @@ struct Options {
   uint64_t poolBytes = uint64_t{512} << 20;
   /// Host memory that kernels can reach, which is taken when first needed.
   uint64_t pinnedBytes = uint64_t{256} << 20;
+  /// The part of the pool that kernels' `malloc` may take.
+  uint64_t heapBytes = abi::kDefaultHeapBytes;
   bool usesCache = true;
   /// Where the text of `vprintf` goes.
   std::FILE* output = stdout;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <utility>
 
 #include "runtime/core/device_printf.h"
 #include "translator/abi/manifest.h"
@@ -19,7 +20,9 @@ struct Header {
 };
 
 struct Message {
-  uint32_t isAssertion;
+  enum class Kind : uint32_t { Print, Assertion, MoreText };
+
+  Kind kind;
   uint32_t addressSize;
   std::array<uint64_t, 3> pointers;
   std::array<uint32_t, 64> words;
@@ -36,7 +39,7 @@ std::string_view describe(Fault fault) {
     case Fault::SurfaceOutOfRange: return "a kernel accessed a surface out of range, in .trap mode";
     case Fault::Assertion: return "an assertion failed in a kernel";
     case Fault::StackOverflow:
-      return "a kernel's recursion overflowed its stack; raise --stack-size";
+      return "a kernel's recursion or 'alloca' overflowed its stack; raise --stack-size";
     case Fault::BadFunctionPointer:
       return "a kernel called a pointer that is no function of its module with those parameters";
     case Fault::Deadlock:
@@ -80,20 +83,34 @@ class PoolReader {
   std::map<uint64_t, Bytes> cache_;
 };
 
-std::string textOf(const Message& message, PoolReader& reader) {
-  const auto stringAt = [&](uint64_t pointer) { return reader.stringAt(message, pointer); };
-  const auto& [first, second, third] = message.pointers;
+std::string describeAssertion(const Message& message, PoolReader& reader) {
+  const auto stringAt = [&](size_t index) {
+    return reader.stringAt(message, message.pointers[index]);
+  };
   const auto& words = message.words;
-  if (message.isAssertion != 0) {
-    return fmt::format("\n{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.",
-                       stringAt(second), words[0], stringAt(third), words[1], words[2], words[3],
-                       words[4], words[5], words[6], stringAt(first));
-  }
-  const bool areLocal =
-      second - abi::windowOf(ir::Space::Local, message.addressSize) < abi::kWindowBytes;
-  return formatLikePrintf(stringAt(first),
-                          areLocal ? bytesOf<uint32_t>(words) : reader.bytesAt(message, second),
-                          message.addressSize, stringAt);
+  return fmt::format("\n{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.",
+                     stringAt(1), words[0], stringAt(2), words[1], words[2], words[3], words[4],
+                     words[5], words[6], stringAt(0));
+}
+
+/// `contents` are the words of the message, and of those that continue it.
+std::string textOf(const Message& message, std::span<const uint8_t> contents, PoolReader& reader) {
+  const auto argumentBytes =
+      static_cast<size_t>(std::min<uint64_t>(message.pointers[2], message.words.size()) * 4);
+  auto next = contents.begin() + static_cast<ptrdiff_t>(argumentBytes);
+  const auto takeString = [&](uint64_t pointer) {
+    const auto end = std::find(next, contents.end(), 0);
+    const std::string text(std::exchange(next, end == contents.end() ? end : end + 1), end);
+    return pointer == 0 ? "(null)" : text;
+  };
+  const uint64_t formatAt = message.pointers[0];
+  const auto isIn = [&](ir::Space space) {
+    return formatAt - abi::windowOf(space, message.addressSize) < abi::kWindowBytes;
+  };
+  std::string format = takeString(formatAt);
+  if (!isIn(ir::Space::Local) && !isIn(ir::Space::Shared))
+    format = reader.stringAt(message, formatAt);
+  return formatLikePrintf(format, contents.first(argumentBytes), message.addressSize, takeString);
 }
 
 }  // namespace
@@ -119,13 +136,21 @@ std::string Status::collect(Pool& pool, const Pool* pinned, const Printer& print
 
   std::string error(describe(header.fault));
   PoolReader reader(pool, pinned);
-  size_t assertions = 0;
-  for (uint32_t i = 0; i < std::min(header.messageCount, kCapacity); ++i) {
-    Message message{};
+  std::vector<Message> messages(std::min(header.messageCount, kCapacity));
+  std::vector<Bytes> contents(messages.size());
+  for (size_t i = 0; i < messages.size(); ++i) {
+    Message& message = messages[i];
     std::memcpy(&message, block + sizeof(Header) + i * sizeof(Message), sizeof(message));
-    if (message.isAssertion == 0) print(textOf(message, reader));
-    if (message.isAssertion != 0 && assertions++ < kMostAssertionsShown)
-      error += textOf(message, reader);
+    const uint64_t owner = message.kind == Message::Kind::MoreText ? message.pointers[0] : i;
+    if (owner <= i)
+      std::ranges::copy(bytesOf<uint32_t>(message.words),
+                        std::back_inserter(contents[static_cast<size_t>(owner)]));
+  }
+  size_t assertions = 0;
+  for (size_t i = 0; i < messages.size(); ++i) {
+    if (messages[i].kind == Message::Kind::Print) print(textOf(messages[i], contents[i], reader));
+    if (messages[i].kind == Message::Kind::Assertion && assertions++ < kMostAssertionsShown)
+      error += describeAssertion(messages[i], reader);
   }
   if (header.messageCount > kCapacity) {
     fmt::print(stderr,

@@ -16,8 +16,11 @@ add_library(ptxvk_cuda SHARED
   driver/functions.cpp
   driver/host_functions.cpp
   driver/images.cpp
+  driver/libraries.cpp
+  driver/linker.cpp
   driver/lookup.cpp
   driver/memory.cpp
+  driver/mirrors.cpp
   driver/modules.cpp
   driver/recorder.cpp
   driver/references.cpp

@@ -55,6 +55,7 @@ enum class Attribute : int {
   ManagedMemory = 83,
   DoublePrecisionRatio = 87,
   ConcurrentManagedAccess = 89,
+  CooperativeLaunch = 95,
   SharedPerBlockOptIn = 97,
   HostRegister = 99,
   BlocksPerMultiprocessor = 106,

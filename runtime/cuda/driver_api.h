@@ -144,6 +144,8 @@ struct LaunchAttribute {
   alignas(8) std::array<unsigned, 16> value;
 };
 
+inline constexpr LaunchAttribute kCooperativeLaunch{2, {1}};
+
 struct LaunchConfiguration {
   Dim3 grid, block;
   unsigned sharedBytes;

@@ -36,6 +36,7 @@
   X(AlreadyRegistered, 712, 61, "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED", "cudaErrorHostMemoryAlreadyRegistered", "some of the memory is already registered") \
   X(NotRegistered, 713, 62, "CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED", "cudaErrorHostMemoryNotRegistered", "the memory is not registered") \
   X(LaunchFailed, 719, 4, "CUDA_ERROR_LAUNCH_FAILED", "cudaErrorLaunchFailure", "unspecified launch failure") \
+  X(CooperativeLaunchTooLarge, 720, 82, "CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE", "cudaErrorCooperativeLaunchTooLarge", "too many blocks in cooperative launch") \
   X(NotPermitted, 800, 70, "CUDA_ERROR_NOT_PERMITTED", "cudaErrorNotPermitted", "operation not permitted") \
   X(NotSupported, 801, 71, "CUDA_ERROR_NOT_SUPPORTED", "cudaErrorNotSupported", "operation not supported") \
   X(Unknown, 999, 30, "CUDA_ERROR_UNKNOWN", "cudaErrorUnknown", "unknown error")

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <tuple>
 
 #include "runtime/core/error.h"
 #include "runtime/core/physx.h"
 #include "runtime/files/files.h"
 #include "translator/ptx/containers/containers.h"
+#include "translator/ptx/link.h"
 #include "translator/ptx/parser/parser.h"
 
 namespace ptxvk::runtime {
@@ -77,6 +79,30 @@ Input inputFrom(std::string file, const std::filesystem::path& path) {
         {name, {shownAs, chooseBest(std::move(module.alternatives), shownAs, input.notes)}});
   }
   return input;
+}
+
+Input linkInputs(std::vector<Input> inputs) {
+  Input linked;
+  std::vector<SourceFile> units;
+  for (Input& input : inputs) {
+    linked.isIncomplete |= input.isIncomplete;
+    std::ranges::move(input.notes, std::back_inserter(linked.notes));
+    for (Input::Module& module : input.modules) {
+      // A unit that is no PTX would otherwise be an error in the middle of a module.
+      units.push_back(Program(std::move(module.source)).source());
+    }
+  }
+  if (units.empty()) throw InputError("there is nothing to link");
+  linked.modules.push_back({inputs[0].modules[0].name, link(units)});
+  return linked;
+}
+
+Input readAndLink(std::span<const std::filesystem::path> paths) {
+  std::vector<Input> inputs;
+  std::ranges::transform(paths, std::back_inserter(inputs), readInput);
+  Input linked = linkInputs(std::move(inputs));
+  linked.modules[0].name = stemOf(paths[0]);
+  return linked;
 }
 
 }  // namespace ptxvk::runtime

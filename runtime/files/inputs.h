@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 #include "runtime/compile/program.h"
 
@@ -25,5 +26,8 @@ struct Input {
 Input readInput(const std::filesystem::path& path);
 /// The same for what such a file holds. Messages call it `path`.
 Input inputFrom(std::string file, const std::filesystem::path& path);
+/// One module, named after the first, that links all those of some inputs.
+Input linkInputs(std::vector<Input> inputs);
+Input readAndLink(std::span<const std::filesystem::path> paths);
 
 }  // namespace ptxvk::runtime

@@ -15,10 +15,10 @@ namespace {
 /// The parameters of each kernel of a file.
 using Signatures = std::map<std::string, std::vector<ir::Variable>>;
 
-Signatures signaturesIn(const std::filesystem::path& path, const std::set<std::string>& wanted) {
+Signatures signaturesIn(const ModuleFiles& files, const std::set<std::string>& wanted) {
   Signatures signatures;
   try {
-    for (Input::Module& input : readInput(path).modules) {
+    for (Input::Module& input : files.read().modules) {
       const Program program(std::move(input.source));
       for (const std::string& kernel : wanted) {
         if (!program.hasKernel(kernel) || signatures.contains(kernel)) continue;
@@ -58,7 +58,7 @@ void check(const Case& testCase, const Launch& launch,
 }  // namespace
 
 void checkArgumentKinds(const std::vector<Case>& cases) {
-  std::map<std::filesystem::path, std::set<std::string>> kernels;
+  std::map<ModuleFiles, std::set<std::string>> kernels;
   const auto hasKind = [](const Value& value) {
     return value.type != ir::Type::None || value.kind == Value::Kind::Buffer;
   };
@@ -68,8 +68,8 @@ void checkArgumentKinds(const std::vector<Case>& cases) {
         kernels[testCase.module].insert(launch.kernel);
     }
   }
-  std::map<std::filesystem::path, Signatures> signatures;
-  for (const auto& [path, wanted] : kernels) signatures[path] = signaturesIn(path, wanted);
+  std::map<ModuleFiles, Signatures> signatures;
+  for (const auto& [files, wanted] : kernels) signatures[files] = signaturesIn(files, wanted);
   for (const Case& testCase : cases) {
     for (const Launch& launch : testCase.launches)
       check(testCase, launch, signatures[testCase.module][launch.kernel]);

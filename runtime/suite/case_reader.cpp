@@ -46,7 +46,11 @@ class CaseReader {
     node.expectKeys(
         {"name", "module", "buffers", "images", "textures", "globals", "launches", "expect"});
     case_.name = std::move(name);
-    case_.module = fileOf(node["module"], 0, 0);
+    const Node module = node["module"];
+    case_.module.areLinked = module.isList();
+    for (const Node& file : module.isList() ? module.items() : std::vector{module})
+      case_.module.paths.push_back(fileOf(file, 0, 0));
+    if (case_.module.paths.empty()) module.fail("must name a file");
     const auto each = [&](const std::string& key, auto& map, auto reader) {
       const std::optional<Node> section = node.find(key);
       if (!section) return;
@@ -273,10 +277,12 @@ class CaseReader {
   }
 
   Launch launch(const Node& node) {
-    node.expectKeys({"kernel", "grid", "block", "shared", "args", "timed"});
+    node.expectKeys({"kernel", "grid", "block", "shared", "args", "timed", "cooperative"});
     Launch result{node["kernel"].text(),
                   {extentOf(node["grid"]).size, extentOf(node["block"]).size,
                    static_cast<uint32_t>(integerOr(node, "shared", 0, UINT32_MAX))}};
+    if (const auto cooperative = node.find("cooperative"))
+      result.shape.isCooperative = cooperative->flag();
     if (const auto timed = node.find("timed")) result.isTimed = timed->flag();
     if (const auto arguments = node.find("args")) {
       for (const Node& item : arguments->items()) result.arguments.push_back(value(item));

@@ -10,6 +10,7 @@
 #include "runtime/cuda/driver_api.h"
 #include "runtime/suite/cuda_library.h"
 #include "translator/ptx/ir/module.h"
+#include "translator/ptx/link.h"
 #include "translator/translate.h"
 
 namespace ptxvk::runtime::suite {
@@ -213,7 +214,11 @@ class CudaExecutor : public Executor {
               const std::vector<Bytes>& arguments) override {
     pointers_.assign(widened_.empty() ? 0 : 1, &pool_);
     for (const Bytes& argument : arguments) pointers_.push_back(argument.data());
-    const auto& [grid, block, sharedBytes] = shape;
+    const auto& [grid, block, sharedBytes, isCooperative] = shape;
+    if (isCooperative) {
+      return cu_("cuLaunchCooperativeKernel", kernels_.at(kernel), grid[0], grid[1], grid[2],
+                 block[0], block[1], block[2], sharedBytes, kDefaultStream, pointers_.data());
+    }
     cu_("cuLaunchKernel", kernels_.at(kernel), grid[0], grid[1], grid[2], block[0], block[1],
         block[2], sharedBytes, kDefaultStream, pointers_.data(), nullptr);
   }
@@ -357,10 +362,26 @@ class CudaExecutor : public Executor {
     return object;
   }
 
+  Handle loadLinked(const std::vector<SourceFile>& units) {
+    constexpr int kPtxInput = 1;
+    Handle link{};
+    cu_("cuLinkCreate_v2", 0U, nullptr, nullptr, &link);
+    own("cuLinkDestroy", link);
+    for (const SourceFile& unit : units)
+      cu_("cuLinkAddData_v2", link, kPtxInput, unit.text.c_str(), unit.text.size() + 1,
+          unit.name.c_str(), 0U, nullptr, nullptr);
+    const void* image = nullptr;
+    size_t size = 0;
+    cu_("cuLinkComplete", link, &image, &size);
+    return cu_.get<Handle>("cuModuleLoadData", image);
+  }
+
   Handle module() {
     if (module_ != Handle{}) return module_;
-    module_ = cu_.get<Handle>("cuModuleLoadData",
-                              (widened_.empty() ? program_->source().text : widened_).c_str());
+    const std::vector<SourceFile> units =
+        unitsOf(widened_.empty() ? program_->source() : SourceFile{"", widened_});
+    module_ = units.size() == 1 ? cu_.get<Handle>("cuModuleLoadData", units[0].text.c_str())
+                                : loadLinked(units);
     // The set-up that the head of widened text asks for.
     for (const ir::Variable& listed : program_->module().variables) {
       if (!listed.isInModuleBlock() ||

@@ -29,12 +29,12 @@ Runner::~Runner() = default;
 std::string Runner::deviceName() const { return executor_->deviceName(); }
 
 void Runner::load(const Case& testCase) {
-  if (testCase.module == modulePath_) return;
-  modulePath_.clear();
-  Input input = readInput(testCase.module);
+  if (testCase.module == moduleFiles_) return;
+  moduleFiles_ = {};
+  Input input = testCase.module.read();
   executor_->load(programFor(testCase, input));
   // The next case may mean another module of a binary.
-  if (input.modules.size() == 1) modulePath_ = testCase.module;
+  if (input.modules.size() == 1) moduleFiles_ = testCase.module;
 }
 
 std::string Runner::with(const Case& testCase, const std::function<void(CaseRun&)>& work,
@@ -44,7 +44,7 @@ std::string Runner::with(const Case& testCase, const std::function<void(CaseRun&
     if (module == nullptr) {
       load(testCase);
     } else {
-      modulePath_.clear();
+      moduleFiles_ = {};
       executor_->load(Program(*module));
     }
     CaseRun run(*executor_, testCase);

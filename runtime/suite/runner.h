@@ -44,7 +44,7 @@ class Runner {
 
   std::unique_ptr<Executor> executor_;
   /// Of the latest module, whose compiled kernels the next case may need too.
-  std::filesystem::path modulePath_;
+  ModuleFiles moduleFiles_;
 };
 
 }  // namespace ptxvk::runtime::suite

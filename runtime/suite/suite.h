@@ -5,6 +5,7 @@
 
 #include "runtime/core/launch_shape.h"
 #include "runtime/files/files.h"
+#include "runtime/files/inputs.h"
 #include "runtime/images/texture_description.h"
 
 // The suite format, which docs/suites.md describes.
@@ -91,9 +92,23 @@ struct Expectation {
   Tolerance tolerance;
 };
 
+/// One file, or a list whose modules are all linked.
+struct ModuleFiles {
+  std::vector<std::filesystem::path> paths;
+  bool areLinked = false;
+
+  bool operator==(const ModuleFiles&) const = default;
+  bool operator<(const ModuleFiles& other) const {
+    return std::tie(paths, areLinked) < std::tie(other.paths, other.areLinked);
+  }
+  [[nodiscard]] Input read() const {
+    return areLinked ? readAndLink(paths) : readInput(paths.at(0));
+  }
+};
+
 struct Case {
   std::string name;
-  std::filesystem::path module;
+  ModuleFiles module;
   std::map<std::string, Buffer> buffers;
   std::map<std::string, Image> images;
   std::map<std::string, Texture> textures;

@@ -26,6 +26,8 @@ struct TranslateArguments {
   unsigned jobs = 1;
   bool usesCache = true;
   bool writesHeaders = false;
+  /// All the modules of the inputs are one.
+  bool links = false;
 };
 
 struct WidenArguments {

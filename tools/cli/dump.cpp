@@ -23,7 +23,7 @@ int dumpShaderIr(const TranslateArguments& arguments, const std::string& wantedP
     if (const std::string fault = shader::verify(module); !fault.empty())
       throw DiagnosticError({}, fmt::format("{} has a bug: {}", pass, fault));
   };
-  const int status = forEachModule(arguments.inputs, [&](runtime::Input::Module& input) {
+  const int status = forEachModule(arguments, [&](runtime::Input::Module& input) {
     const runtime::Program program(std::move(input.source));
     Diagnostics diagnostics = program.module().errors;
     for (const ir::FunctionId id : program.kernels())

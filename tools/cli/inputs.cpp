@@ -68,4 +68,13 @@ int forEachModule(const std::vector<std::string>& files,
   return status;
 }
 
+int forEachModule(const TranslateArguments& arguments,
+                  const std::function<int(runtime::Input::Module&)>& visit) {
+  if (!arguments.links) return forEachModule(arguments.inputs, visit);
+  const std::vector<std::filesystem::path> paths(arguments.inputs.begin(), arguments.inputs.end());
+  runtime::Input linked = runtime::readAndLink(paths);
+  for (const std::string& note : linked.notes) printMessage(note);
+  return std::max(visit(linked.modules[0]), linked.isIncomplete ? kUnusable : kSuccess);
+}
+
 }  // namespace ptxvk::cli

@@ -91,8 +91,10 @@ Json describeModule(const std::string& name, const runtime::Program& program,
   }
   clearProgress();
   for (const PlacedDiagnostic& placed : place(program.source(), diagnostics)) {
-    result["unsupported"].push_back(
-        {{"line", placed.line}, {"column", placed.column}, {"cause", placed.cause}});
+    result["unsupported"].push_back({{"file", placed.file},
+                                     {"line", placed.line},
+                                     {"column", placed.column},
+                                     {"cause", placed.cause}});
   }
   return result;
 }
@@ -144,7 +146,7 @@ int inspect(const TranslateArguments& arguments, const std::optional<std::string
   const Inspection inspection{driver ? driver->target() : arguments.target, arguments.options,
                               driver ? &*driver : nullptr};
   Json modules = Json::array();
-  const int status = forEachModule(arguments.inputs, [&](runtime::Input::Module& input) {
+  const int status = forEachModule(arguments, [&](runtime::Input::Module& input) {
     const runtime::Program program(std::move(input.source));
     Diagnostics diagnostics = parser::allErrors(program.module());
     const Json& module =

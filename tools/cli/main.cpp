@@ -18,7 +18,7 @@ namespace {
 void addTranslationOptions(CLI::App& command, TranslationOptions& options) {
   command
       .add_option("--stack-size", options.stackBytes,
-                  "Each thread's stack for recursion, such as 32KiB")
+                  "Each thread's stack for recursion and alloca, such as 32KiB")
       ->transform(CLI::AsSizeValue(false))
       ->check(CLI::Range(limits::kSmallestStack, limits::kLocalBytesPerThread))
       ->default_str("8KiB");
@@ -56,6 +56,10 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
   command.add_option("--pool-size", options.poolBytes, "Global memory, such as 2GiB")
       ->transform(CLI::AsSizeValue(false))
       ->default_str("512MiB");
+  command.add_option("--heap-size", options.heapBytes, "The part of that for kernels' malloc")
+      ->transform(CLI::AsSizeValue(false))
+      ->check(CLI::Range(uint64_t{0}, uint64_t{UINT32_MAX}))
+      ->default_str("8MiB");
   command
       .add_option("--timeout", arguments.timeoutSeconds,
                   "Seconds after which a kernel fails its case as endless; 0 waits for ever")
@@ -68,6 +72,8 @@ void addSuiteOptions(CLI::App& command, SuiteArguments& arguments) {
 void addInputOptions(CLI::App& command, TranslateArguments& arguments) {
   command.add_option("inputs", arguments.inputs, "PTX files, or binaries that hold PTX")
       ->required();
+  command.add_flag("--link", arguments.links,
+                   "Link all their modules into one, which is named after the first file");
   addTranslationOptions(command, arguments.options);
 }
 
@@ -103,6 +109,8 @@ void addTranslate(CLI::App& app, int& status) {
   command.add_flag(
       "--full-textures", arguments->options.hasFullTextures,
       "Let every texture read heed sRGB, the border colour and the settings of levels");
+  command.add_flag("--any-block-width", arguments->options.suitsAnyBlockWidth,
+                   "Never require the width of a block to be a multiple of 32");
   command.add_flag("--header", arguments->writesHeaders,
                    "Also write a C header with the SPIR-V and the parameters' structure");
   addWorkOptions(command, *arguments);

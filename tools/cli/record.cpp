@@ -28,7 +28,7 @@ class Recording {
         overwrites_(overwrites) {
     for (const suite::Case& testCase : all) {
       indices_.emplace(testCase.name, indices_.size());
-      protect({UINT32_MAX, testCase.module});
+      for (const std::filesystem::path& file : testCase.module.paths) protect({UINT32_MAX, file});
       for (const auto& entry : testCase.buffers) protect(entry.second.contents);
       for (const auto& entry : testCase.images) protect(entry.second.contents);
     }

@@ -49,8 +49,8 @@ class Translation {
         missing_(arguments.kernels.begin(), arguments.kernels.end()) {}
 
   int run() {
-    int status = forEachModule(arguments_.inputs,
-                               [&](runtime::Input::Module& module) { return plan(module); });
+    int status =
+        forEachModule(arguments_, [&](runtime::Input::Module& module) { return plan(module); });
     std::vector<std::future<void>> workers(std::min<size_t>(arguments_.jobs, tasks_.size()));
     for (auto& worker : workers) worker = std::async(std::launch::async, [&] { work(); });
     for (auto& worker : workers) worker.get();

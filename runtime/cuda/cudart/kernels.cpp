@@ -99,6 +99,13 @@ Error CUDAAPI cudaLaunchKernel(const void* stub, Dim3 grid, Dim3 block, void** a
   return serve([&] { return launch(stub, {grid, block, sharedBytes, stream}, arguments); });
 }
 
+Error CUDAAPI cudaLaunchCooperativeKernel(const void* stub, Dim3 grid, Dim3 block, void** arguments,
+                                          size_t sharedBytes, Handle stream) {
+  return serve([&] {
+    return launch(stub, {grid, block, sharedBytes, stream, &kCooperativeLaunch, 1}, arguments);
+  });
+}
+
 Error CUDAAPI cudaLaunchKernelExC(const Launch* how, const void* stub, void** arguments) {
   return serve([&] { return launch(stub, at(how), arguments); });
 }

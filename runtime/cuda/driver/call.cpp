@@ -56,7 +56,8 @@ Result Call::run(const char* function, void (*body)(const void*, Call&),
       body(closure, call);
       call.markStream();
       Driver& driver = call.driver;
-      if (driver.gpu && driver.gpu->runtime.queue().hasUnsubmitted()) {
+      const bool hasMirrors = call.touchesMemory_ && driver.gpu && driver.gpu->mirrors.reconcile();
+      if (hasMirrors || (driver.gpu && driver.gpu->runtime.queue().hasUnsubmitted())) {
         driver.watchForExit();
         driver.flushSoon();
       }
@@ -124,6 +125,7 @@ Stream& Call::stream(Handle handle) {
 void Call::workIn(Handle handle) {
   healthyContext();
   stream_ = &stream(handle);
+  touchesMemory_ = driver.gpu->mirrors.reconcile();
 }
 
 void Call::markStream() {
@@ -165,6 +167,7 @@ void Call::collectNews() {
   Gpu& open = *driver.gpu;
   const uint64_t passed = open.runtime.queue().progress();
   open.hostWrites.advanceTo(passed);
+  touchesMemory_ = open.mirrors.reconcile();
   if (!open.runtime.hasNews()) {
     open.checkedMark = passed;
     return;
@@ -200,6 +203,7 @@ bool Call::poll(uint64_t mark) {
     result_ = Result::NotReady;
     return false;
   }
+  touchesMemory_ = true;
   // To print now, it would have to wait for the other work.
   if (passed == device.queue().mark() || device.fault() != Fault::None) waitFor(mark);
   return true;

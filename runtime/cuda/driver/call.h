@@ -78,6 +78,8 @@ class Call {
 
   std::unique_lock<std::mutex> lock_;
   Stream* stream_ = nullptr;
+  /// It has queued work, or seen some finish.
+  bool touchesMemory_ = false;
   Result result_ = Result::Success;
 };
 

@@ -8,7 +8,7 @@ namespace ptxvk::cuda {
 namespace {
 
 constexpr unsigned kContextFlags = 0xff;
-enum Limit : int { kStackLimit, kPrintfLimit };
+enum Limit : int { kStackLimit, kPrintfLimit, kHeapLimit };
 /// About what `Status` holds between two waits.
 constexpr size_t kPrintfBytes = 2 << 20;
 
@@ -97,6 +97,11 @@ struct CreationParameters {
   int affinityCount;
   const void* graphics;
 };
+
+void checkLimit(int limit) {
+  require(limit >= kStackLimit && limit <= kHeapLimit,
+          "only the stack, printf and the heap have limits", Result::UnsupportedLimit);
+}
 
 }  // namespace
 
@@ -266,19 +271,27 @@ Result CUDAAPI cuCtxSynchronize() { return cuCtxSynchronize_v2({}); }
 
 Result CUDAAPI cuCtxGetLimit(size_t* value, int limit) {
   return serve([&](Call& call) {
-    const size_t stack = call.runtime().translation.stackBytes;
-    require(limit == kStackLimit || limit == kPrintfLimit, "only the stack and printf have limits",
-            Result::UnsupportedLimit);
-    at(value) = limit == kStackLimit ? stack : kPrintfBytes;
+    const runtime::Context& device = call.runtime();
+    checkLimit(limit);
+    at(value) = limit == kStackLimit  ? device.translation.stackBytes
+                : limit == kHeapLimit ? static_cast<size_t>(device.heapBytes)
+                                      : kPrintfBytes;
   });
 }
 
 // CUDA lets a driver round a limit, and has programs read back what they got.
 Result CUDAAPI cuCtxSetLimit(int limit, size_t value) {
   return serve([&](Call& call) {
-    uint32_t& stack = call.runtime().translation.stackBytes;
-    require(limit == kStackLimit || limit == kPrintfLimit, "only the stack and printf have limits",
-            Result::UnsupportedLimit);
+    runtime::Context& device = call.runtime();
+    uint32_t& stack = device.translation.stackBytes;
+    checkLimit(limit);
+    if (limit == kHeapLimit) {
+      require(!device.hasHeap(), "a kernel has used the heap already");
+      require(value < device.pool().unusedBytes() &&
+                  abi::memoryForHeap(value) < device.pool().unusedBytes(),
+              "the heap does not fit the pool; raise PTXVK_POOL_SIZE", Result::OutOfMemory);
+      device.heapBytes = value;
+    }
     if (limit != kStackLimit) return;
     require(value <= limits::kLocalBytesPerThread, "the stack is too large");
     stack = std::max(stack, static_cast<uint32_t>(ir::alignUp(value, 16)));

@@ -3,19 +3,20 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/core/residency.h"
 #include "runtime/cuda/driver/call.h"
 #include "runtime/cuda/log.h"
 
 namespace ptxvk::cuda {
 namespace {
 
-int multiprocessorsOf(const vulkan::DeviceInfo& device) {
-  if (device.multiprocessors != 0) return static_cast<int>(device.multiprocessors);
+int reportedMultiprocessors(const vulkan::DeviceInfo& device) {
+  constexpr uint32_t kFewest = 2;
+  if (const uint32_t known = runtime::multiprocessorsOf(device))
+    return static_cast<int>(std::max(kFewest, known));
   // Programs size their grids by it, so a guess errs on the large side.
   constexpr int kDiscrete = 64;
   constexpr int kIntegrated = 16;
-  if (device.type == VK_PHYSICAL_DEVICE_TYPE_CPU)
-    return static_cast<int>(std::max(2U, std::thread::hardware_concurrency()));
   return device.type == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU ? kDiscrete : kIntegrated;
 }
 
@@ -37,6 +38,8 @@ int valueOf(Attribute attribute, const vulkan::DeviceInfo& device) {
   const int flat = static_cast<int>(device.limits.maxImageDimension2D);
   const int solid = static_cast<int>(device.limits.maxImageDimension3D);
   const int layers = static_cast<int>(device.limits.maxImageArrayLayers);
+  const int multiprocessors = reportedMultiprocessors(device);
+  const bool isCountTrue = multiprocessors == static_cast<int>(runtime::multiprocessorsOf(device));
   const Row rows[] = {{ThreadsPerBlock, {kThreadsPerBlock}},
                       {BlockSize, {kThreadsPerBlock, kThreadsPerBlock, kBlockDepth}},
                       {GridSize, {kGridWidth, kGridHeight, kGridHeight}},
@@ -47,7 +50,7 @@ int valueOf(Attribute attribute, const vulkan::DeviceInfo& device) {
                       {RegistersPerBlock, {kRegistersPerMultiprocessor}},
                       {ClockRate, {kGigahertz}},
                       {TextureAlignment, {256}},
-                      {Multiprocessors, {multiprocessorsOf(device)}},
+                      {Multiprocessors, {multiprocessors}},
                       // Every GPU's driver resets it when a dispatch takes some seconds.
                       {Timeout, {device.type == VK_PHYSICAL_DEVICE_TYPE_CPU ? 0 : 1}},
                       {MapsHostMemory, {1}},
@@ -85,6 +88,7 @@ int valueOf(Attribute attribute, const vulkan::DeviceInfo& device) {
                       {ManagedMemory, {kIsWide}},
                       {DoublePrecisionRatio, {32}},
                       {ConcurrentManagedAccess, {kIsWide}},
+                      {CooperativeLaunch, {isCountTrue ? 1 : 0}},
                       {SharedPerBlockOptIn, {kSharedPerBlockOptIn}},
                       {HostRegister, {1}},
                       {BlocksPerMultiprocessor, {kBlocksPerMultiprocessor}}};

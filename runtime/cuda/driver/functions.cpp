@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/core/residency.h"
 #include "runtime/cuda/driver/device.h"
 #include "runtime/cuda/driver/memory.h"
 #include "runtime/cuda/driver/modules.h"
@@ -67,11 +68,10 @@ int activeBlocks(Call& call, Function& function, int threads, size_t dynamicByte
   if (threads > threadLimit(call, function) ||
       dynamicBytes > static_cast<size_t>(dynamicSharedLimit(call, function)))
     return 0;
-  const int shared =
-      sharedBytesOf(function.kernel(call).manifest()) + static_cast<int>(dynamicBytes);
-  return std::min({kBlocksPerMultiprocessor,
-                   kThreadsPerMultiprocessor / static_cast<int>(ir::alignUp(threads, 32)),
-                   kSharedPerMultiprocessor / std::max(shared, 1)});
+  const runtime::LaunchShape shape{.block = {static_cast<uint32_t>(threads), 1, 1},
+                                   .dynamicSharedBytes = static_cast<uint32_t>(dynamicBytes)};
+  return static_cast<int>(runtime::blocksPerMultiprocessor(
+      *call.settings().device, function.kernel(call).manifest(), shape));
 }
 
 runtime::Bytes packArguments(const Manifest& manifest, void** arguments, void** extra) {
@@ -109,6 +109,11 @@ void checkShape(Call& call, Function& function, const runtime::LaunchShape& shap
   require(shape.threadsPerBlock() <= kThreadsPerBlock, "the block has too many threads");
   require(shape.dynamicSharedBytes <= static_cast<uint32_t>(dynamicSharedLimit(call, function)),
           "the launch has more dynamic shared memory than the kernel's attribute allows");
+  require(
+      !shape.isCooperative || uint64_t{shape.grid[0]} * shape.grid[1] * shape.grid[2] <=
+                                  runtime::residentBlocks(*call.settings().device,
+                                                          function.kernel(call).manifest(), shape),
+      "the device cannot run that many blocks at once", Result::CooperativeLaunchTooLarge);
 }
 
 void launch(Call& call, Function& function, const runtime::LaunchShape& shape, Handle stream,
@@ -126,32 +131,34 @@ void launch(Call& call, Function& function, const runtime::LaunchShape& shape, H
   noteKernelWrites(call.gpu());
 }
 
-void launch(Call& call, const LaunchConfiguration& how, Handle handle, void** arguments,
-            void** extra) {
-  auto& function = call.find<Function>(handle);
-  const runtime::LaunchShape shape{{how.grid.x, how.grid.y, how.grid.z},
-                                   {how.block.x, how.block.y, how.block.z},
-                                   how.sharedBytes};
-  launch(call, function, shape, how.stream,
-         packArguments(function.kernel(call).manifest(), arguments, extra));
+/// Returns whether it makes the launch cooperative. The others only let work overlap, or tune
+/// caches.
+bool checkAttribute(const LaunchAttribute& attribute) {
+  enum : int { kCluster = 4, kEvent = 7, kCompletionEvent = 12 };
+  const auto& value = attribute.value;
+  const bool isRefused = (attribute.id == kCluster && value[0] * value[1] * value[2] > 1) ||
+                         attribute.id == kEvent || attribute.id == kCompletionEvent;
+  require(!isRefused, "clusters and launch events are not supported", Result::NotSupported);
+  return attribute.id == kCooperativeLaunch.id && value[0] != 0;
 }
 
-/// The others only let work overlap, or tune caches.
-void checkAttribute(const LaunchAttribute& attribute) {
-  enum : int { kCooperative = 2, kCluster = 4, kEvent = 7, kCompletionEvent = 12 };
-  const auto& value = attribute.value;
-  const bool isRefused = (attribute.id == kCooperative && value[0] != 0) ||
-                         (attribute.id == kCluster && value[0] * value[1] * value[2] > 1) ||
-                         attribute.id == kEvent || attribute.id == kCompletionEvent;
-  require(!isRefused, "cooperative launches, clusters and launch events are not supported",
-          Result::NotSupported);
+void launch(Call& call, const LaunchConfiguration& how, Handle handle, void** arguments,
+            void** extra) {
+  runtime::LaunchShape shape{{how.grid.x, how.grid.y, how.grid.z},
+                             {how.block.x, how.block.y, how.block.z},
+                             how.sharedBytes};
+  for (unsigned i = 0; i < how.attributeCount; ++i)
+    shape.isCooperative |= checkAttribute((&at(how.attributes))[i]);
+  Function& function = findFunction(call, handle);
+  launch(call, function, shape, how.stream,
+         packArguments(function.kernel(call).manifest(), arguments, extra));
 }
 
 Result setArgument(Handle function, unsigned offset, const void* value, size_t bytes,
                    const char* name = __builtin_FUNCTION()) {
   return serve(
       [&](Call& call) {
-        runtime::Bytes& arguments = call.find<Function>(function).arguments;
+        runtime::Bytes& arguments = findFunction(call, function).arguments;
         require(uint64_t{offset} + bytes <= limits::kParameterBytes, "the offset is too large");
         arguments.resize(std::max(arguments.size(), offset + bytes));
         std::copy_n(&at(static_cast<const uint8_t*>(value)), bytes, arguments.data() + offset);
@@ -165,12 +172,12 @@ extern "C" {
 
 Result CUDAAPI cuFuncGetAttribute(int* value, KernelAttribute attribute, Handle function) {
   return serve(
-      [&](Call& call) { at(value) = valueOf(call, call.find<Function>(function), attribute); });
+      [&](Call& call) { at(value) = valueOf(call, findFunction(call, function), attribute); });
 }
 
 Result CUDAAPI cuFuncSetAttribute(Handle function, KernelAttribute attribute, int value) {
   return serve([&](Call& call) {
-    auto& changed = call.find<Function>(function);
+    auto& changed = findFunction(call, function);
     require(attribute < KernelAttribute::FirstOfClusters, "clusters are not supported",
             Result::NotSupported);
     if (attribute == KernelAttribute::SharedCarveout) {
@@ -187,25 +194,25 @@ Result CUDAAPI cuFuncSetAttribute(Handle function, KernelAttribute attribute, in
 
 Result CUDAAPI cuFuncSetCacheConfig(Handle function, int preference) {
   return serve([&](Call& call) {
-    call.find<Function>(function);
+    findFunction(call, function);
     require(preference >= 0 && preference <= 3, "there is no such preference");
   });
 }
 
 Result CUDAAPI cuFuncSetSharedMemConfig(Handle function, int banks) {
   return serve([&](Call& call) {
-    call.find<Function>(function);
+    findFunction(call, function);
     require(banks >= 0 && banks <= 2, "there is no such bank size");
   });
 }
 
 Result CUDAAPI cuFuncGetName(const char** name, Handle function) {
-  return serve([&](Call& call) { at(name) = call.find<Function>(function).name.c_str(); });
+  return serve([&](Call& call) { at(name) = findFunction(call, function).name.c_str(); });
 }
 
 Result CUDAAPI cuFuncGetParamInfo(Handle function, size_t index, size_t* offset, size_t* bytes) {
   return serve([&](Call& call) {
-    const auto& parameters = call.find<Function>(function).kernel(call).manifest().parameters;
+    const auto& parameters = findFunction(call, function).kernel(call).manifest().parameters;
     require(index < parameters.size(), "the kernel has no such parameter");
     at(offset) = parameters[index].offset;
     if (bytes != nullptr) *bytes = parameters[index].size;
@@ -213,13 +220,13 @@ Result CUDAAPI cuFuncGetParamInfo(Handle function, size_t index, size_t* offset,
 }
 
 Result CUDAAPI cuFuncLoad(Handle function) {
-  return serve([&](Call& call) { call.find<Function>(function).kernel(call); });
+  return serve([&](Call& call) { findFunction(call, function).kernel(call); });
 }
 
 Result CUDAAPI cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Handle function,
                                                            int threads, size_t sharedBytes) {
   return serve([&](Call& call) {
-    at(blocks) = activeBlocks(call, call.find<Function>(function), threads, sharedBytes);
+    at(blocks) = activeBlocks(call, findFunction(call, function), threads, sharedBytes);
   });
 }
 
@@ -233,7 +240,7 @@ Result CUDAAPI cuOccupancyMaxPotentialBlockSize(int* gridSize, int* blockSize, H
                                                 size_t(CUDAAPI* sharedBytesFor)(int),
                                                 size_t sharedBytes, int mostThreads) {
   return serve([&](Call& call) {
-    auto& kernel = call.find<Function>(function);
+    auto& kernel = findFunction(call, function);
     require(mostThreads >= 0, "the limit is negative");
     const int limit =
         std::min(threadLimit(call, kernel), mostThreads == 0 ? INT32_MAX : mostThreads);
@@ -260,27 +267,32 @@ Result CUDAAPI cuLaunchKernel(Handle function, unsigned gridX, unsigned gridY, u
 
 Result CUDAAPI cuLaunchKernelEx(const LaunchConfiguration* configuration, Handle function,
                                 void** arguments, void** extra) {
-  return serve([&](Call& call) {
-    const LaunchConfiguration& how = at(configuration);
-    for (unsigned i = 0; i < how.attributeCount; ++i) checkAttribute((&at(how.attributes))[i]);
-    launch(call, how, function, arguments, extra);
-  });
+  return serve([&](Call& call) { launch(call, at(configuration), function, arguments, extra); });
+}
+
+Result CUDAAPI cuLaunchCooperativeKernel(Handle function, unsigned gridX, unsigned gridY,
+                                         unsigned gridZ, unsigned blockX, unsigned blockY,
+                                         unsigned blockZ, unsigned sharedBytes, Handle stream,
+                                         void** arguments) {
+  const LaunchConfiguration how{
+      {gridX, gridY, gridZ}, {blockX, blockY, blockZ}, sharedBytes, stream, &kCooperativeLaunch, 1};
+  return serve([&](Call& call) { launch(call, how, function, arguments, nullptr); });
 }
 
 // Before CUDA 4, a launch was put together in several calls.
 
 Result CUDAAPI cuFuncSetBlockShape(Handle function, unsigned x, unsigned y, unsigned z) {
-  return serve([&](Call& call) { call.find<Function>(function).shape.block = {x, y, z}; });
+  return serve([&](Call& call) { findFunction(call, function).shape.block = {x, y, z}; });
 }
 
 Result CUDAAPI cuFuncSetSharedSize(Handle function, unsigned bytes) {
-  return serve([&](Call& call) { call.find<Function>(function).shape.dynamicSharedBytes = bytes; });
+  return serve([&](Call& call) { findFunction(call, function).shape.dynamicSharedBytes = bytes; });
 }
 
 Result CUDAAPI cuParamSetSize(Handle function, unsigned bytes) {
   return serve([&](Call& call) {
     require(bytes <= limits::kParameterBytes, "the size is too large");
-    call.find<Function>(function).arguments.resize(bytes);
+    findFunction(call, function).arguments.resize(bytes);
   });
 }
 
@@ -298,7 +310,7 @@ Result CUDAAPI cuParamSetv(Handle function, unsigned offset, const void* value, 
 
 Result CUDAAPI cuLaunchGridAsync(Handle function, unsigned width, unsigned height, Handle stream) {
   return serve([&](Call& call) {
-    auto& launched = call.find<Function>(function);
+    auto& launched = findFunction(call, function);
     launched.shape.grid = {width, height, 1};
     size_t size = launched.arguments.size();
     void* extra[] = {std::bit_cast<void*>(kPackedArguments), launched.arguments.data(),

@@ -62,11 +62,32 @@ DevicePointer deviceStartOf(const Block& pinned) {
   return static_cast<DevicePointer>(pinned.memory->pointer(kAddressSize) + pinned.offset);
 }
 
+/// Kernels cannot reach a program's own memory, so they get a copy that is kept in step with it.
+void addMirror(Gpu& gpu, Block& registered) {
+  // The copy is aligned as the original is.
+  registered.offset = registered.start % kPitchAlignment;
+  try {
+    registered.owned = std::make_unique<runtime::Allocation>(gpu.runtime.pinned(),
+                                                             registered.offset + registered.size);
+  } catch (const runtime::PoolError&) {
+    throw Failure{
+        Result::OutOfMemory,
+        "kernels have no room for their copy of registered memory; raise PTXVK_PINNED_SIZE"};
+  }
+  registered.memory = registered.owned.get();
+  const auto copy = static_cast<uintptr_t>(registered.memory->pointer(64) + registered.offset);
+  registered.mirror = std::make_shared<Mirror>(
+      std::span(std::bit_cast<uint8_t*>(registered.start), registered.size),
+      std::bit_cast<uint8_t*>(copy));
+  gpu.mirrors.all.push_back(registered.mirror);
+}
+
 /// A 32-bit program's kernels pay for reaching pinned memory only once it has asked for a pointer.
 DevicePointer map(Gpu& gpu, const Block& pinned, uintptr_t address) {
-  if (kIsUnified) return address;
+  if (kIsUnified && pinned.kind != Kind::Registered) return address;
+  if (pinned.memory == nullptr) addMirror(gpu, gpu.hostBlocks.at(pinned.start));
   const runtime::Pool& pool = gpu.runtime.pinned();
-  require(pool.start(32) + pool.size() <= abi::kLargestPool,
+  require(kIsUnified || pool.start(32) + pool.size() <= abi::kLargestPool,
           "32-bit pointers cannot reach both pools; lower PTXVK_POOL_SIZE or PTXVK_PINNED_SIZE",
           Result::OutOfMemory);
   const DevicePointer start = deviceStartOf(pinned);
@@ -114,7 +135,9 @@ void describe(Call& call, const Block* block, DevicePointer pointer, PointerAttr
       return put(isOnHost && found.kind != Kind::Managed ? kHostMemory : kDeviceMemory);
     case kPointerOnDevice:
       if (!isOnHost || isMapping) return put(pointer);
-      return put(found.memory == nullptr ? 0 : map(*call.driver.gpu, found, pointer));
+      return put(found.memory == nullptr && (found.flags & kMapped) == 0
+                     ? 0
+                     : map(*call.driver.gpu, found, pointer));
     case kPointerOnHost:
       if (!isMapping) return put(isOnHost ? pointer : 0);
       return put(pointer + static_cast<uintptr_t>(found.memory->pointer(64) -
@@ -282,8 +305,6 @@ Result CUDAAPI cuMemHostGetDevicePointer_v2(DevicePointer* onDevice, void* point
   return serve([&](Call& call) {
     require(flags == 0, "the flags must be 0");
     const Block& block = hostBlockAt(call, pointer);
-    require(block.memory != nullptr, "kernels cannot reach registered memory; allocate it pinned",
-            Result::NotSupported);
     at(onDevice) = map(call.gpu(), block, addressOf(pointer));
   });
 }
@@ -292,14 +313,14 @@ Result CUDAAPI cuMemHostGetFlags(unsigned* flags, void* pointer) {
   return serve([&](Call& call) { at(flags) = hostBlockAt(call, pointer).flags; });
 }
 
-// Copies treat such memory as they do any other of the host's.
+// Until it is mapped, copies treat such memory as they do any other of the host's.
 Result CUDAAPI cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags) {
   return serve([&](Call& call) {
     Blocks& blocks = call.gpu().hostBlocks;
     const uintptr_t start = addressOf(pointer);
     require(start != 0 && bytes != 0, "the range is empty");
-    require((flags & ~(kPortable | kReadOnly)) == 0,
-            "kernels cannot reach registered memory; allocate it pinned", Result::NotSupported);
+    require((flags & ~(kPortable | kMapped | kReadOnly)) == 0,
+            "the memory of a device cannot be registered", Result::NotSupported);
     const auto next = blocks.lower_bound(start);
     require(
         blockAt(blocks, start) == nullptr && (next == blocks.end() || next->first - start >= bytes),
@@ -310,7 +331,12 @@ Result CUDAAPI cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags)
 
 Result CUDAAPI cuMemHostUnregister(void* pointer) {
   return serve([&](Call& call) {
-    require(erase(call.gpu().hostBlocks, addressOf(pointer), Kind::Registered),
+    if (!call.gpu().mirrors.all.empty()) call.waitForAll();
+    Gpu& gpu = call.gpu();
+    const auto block = gpu.hostBlocks.find(addressOf(pointer));
+    if (block != gpu.hostBlocks.end() && block->second.mirror)
+      erase(gpu.deviceBlocks, deviceStartOf(block->second), Kind::Mapped);
+    require(erase(gpu.hostBlocks, addressOf(pointer), Kind::Registered),
             "the memory is not registered", Result::NotRegistered);
   });
 }

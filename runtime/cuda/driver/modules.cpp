@@ -6,36 +6,11 @@
 
 #include "runtime/core/error.h"
 #include "runtime/cuda/driver/images.h"
+#include "runtime/cuda/driver/jit_options.h"
 #include "runtime/cuda/log.h"
 
 namespace ptxvk::cuda {
 namespace {
-
-enum JitOption : int { kWallTime = 2, kInfoLog, kInfoLogSize, kErrorLog, kErrorLogSize };
-
-/// The logs that a caller of `cuModuleLoadDataEx` asks for. The other options tune NVIDIA's
-/// compiler.
-struct JitOptions {
-  std::span<const int> keys;
-  void** values;
-
-  [[nodiscard]] void** find(JitOption key) const {
-    const auto found = std::ranges::find(keys, key);
-    return found == keys.end() ? nullptr : &values[found - keys.begin()];
-  }
-
-  void writeLog(JitOption bufferKey, JitOption sizeKey, std::string_view text) const {
-    void** buffer = find(bufferKey);
-    void** size = find(sizeKey);
-    if (buffer == nullptr || size == nullptr || *buffer == nullptr) return;
-    const auto room = static_cast<unsigned>(reinterpret_cast<uintptr_t>(*size));
-    if (room == 0) return;
-    auto* log = static_cast<char*>(*buffer);
-    const size_t length = text.copy(log, room - 1);
-    log[length] = '\0';
-    *size = std::bit_cast<void*>(length);
-  }
-};
 
 /// An unloaded module of the same text still has its kernels and their pipelines.
 std::unique_ptr<runtime::Module> codeFor(Gpu& gpu, SourceFile source) {
@@ -64,22 +39,6 @@ void keepUnloaded(Gpu& gpu, std::unique_ptr<runtime::Module> code) {
   if (gpu.unloadedModules.size() > kMostModules) gpu.unloadedModules.pop_front();
 }
 
-Handle load(Call& call, std::string_view image, std::string name = "") {
-  Gpu& gpu = call.gpu();
-  std::string text = ptxIn(image);
-  if (name.empty()) name = fmt::format("module-{:.8}.ptx", runtime::digestOf({text}));
-  const bool isManaged = kAddressSize == 64 && text.find("(.managed)") != std::string::npos;
-  auto module = std::make_unique<Module>(codeFor(gpu, {name, std::move(text)}));
-  if (isManaged) {
-    module->code->pinVariables();
-    // The host may read them at once.
-    module->code->variables();
-  }
-  const Handle handle = call.add(std::move(module));
-  if (isManaged) call.waitForAll();
-  return handle;
-}
-
 /// Gives each variable a block, and returns the address of the module's memory.
 DevicePointer addBlocks(Gpu& gpu, Module& module) {
   const runtime::Allocation& memory = module.code->variables();
@@ -106,6 +65,38 @@ bool fitsProcess(const runtime::Module& module, const Manifest& manifest) {
 
 }  // namespace
 
+Handle loadModule(Call& call, SourceFile source) {
+  Gpu& gpu = call.gpu();
+  const bool isManaged = kAddressSize == 64 && source.text.find("(.managed)") != std::string::npos;
+  auto module = std::make_unique<Module>(codeFor(gpu, std::move(source)));
+  if (isManaged) {
+    module->code->pinVariables();
+    // The host may read them at once.
+    module->code->variables();
+  }
+  const Handle handle = call.add(std::move(module));
+  if (isManaged) call.waitForAll();
+  return handle;
+}
+
+void unloadModule(Call& call, Handle module) {
+  auto& unloaded = call.find<Module>(module);
+  Gpu& gpu = *call.driver.gpu;
+  for (const auto& entry : unloaded.parts) gpu.objects.erase(entry.second);
+  if (unloaded.hasBlocks) {
+    const auto isItsOwn = [memory = &unloaded.code->variables()](const auto& entry) {
+      return entry.second.memory == memory;
+    };
+    std::erase_if(gpu.deviceBlocks, isItsOwn);
+    std::erase_if(gpu.hostBlocks, isItsOwn);
+  }
+  // Pinned variables must not be handed out again while kernels still use them.
+  std::unique_ptr<runtime::Module> code = std::move(unloaded.code);
+  gpu.objects.erase(module);
+  call.waitFor(gpu.runtime.queue().mark());
+  keepUnloaded(gpu, std::move(code));
+}
+
 runtime::Kernel& Function::kernel(Call& call) {
   if (translated != nullptr) return *translated;
   if (refusal) throw Failure(*refusal);
@@ -130,7 +121,7 @@ extern "C" {
 Result CUDAAPI cuModuleLoadData(Handle* module, const void* image) {
   return serve([&](Call& call) {
     Handle& handle = at(module);
-    handle = load(call, imageAt(image));
+    handle = loadModule(call, sourceAt(image));
   });
 }
 
@@ -138,52 +129,21 @@ Result CUDAAPI cuModuleLoadDataEx(Handle* module, const void* image, unsigned op
                                   const int* keys, void** values) {
   return serve([&](Call& call) {
     Handle& handle = at(module);
-    require(optionCount == 0 || (keys != nullptr && values != nullptr), "the options are null");
-    const JitOptions options{{keys, optionCount}, values};
-    options.writeLog(kInfoLog, kInfoLogSize, "");
-    // Nothing is compiled yet.
-    if (void** time = options.find(kWallTime)) *time = nullptr;
-    try {
-      handle = load(call, imageAt(image));
-    } catch (const Failure& failure) {
-      options.writeLog(kErrorLog, kErrorLogSize, failure.reason);
-      throw;
-    }
-    options.writeLog(kErrorLog, kErrorLogSize, "");
+    JitOptions(optionCount, keys, values).logging([&] {
+      handle = loadModule(call, sourceAt(image));
+    });
   });
 }
 
 Result CUDAAPI cuModuleLoad(Handle* module, const char* path) {
   return serve([&](Call& call) {
     Handle& handle = at(module);
-    std::string image;
-    try {
-      image = runtime::readText(&at(path));
-    } catch (const runtime::InputError& error) {
-      throw Failure{Result::FileNotFound, error.what()};
-    }
-    handle = load(call, image, path);
+    handle = loadModule(call, {&at(path), ptxIn(readImage(path))});
   });
 }
 
 Result CUDAAPI cuModuleUnload(Handle module) {
-  return serve([&](Call& call) {
-    auto& unloaded = call.find<Module>(module);
-    Gpu& gpu = *call.driver.gpu;
-    for (const auto& entry : unloaded.parts) gpu.objects.erase(entry.second);
-    if (unloaded.hasBlocks) {
-      const auto isItsOwn = [memory = &unloaded.code->variables()](const auto& entry) {
-        return entry.second.memory == memory;
-      };
-      std::erase_if(gpu.deviceBlocks, isItsOwn);
-      std::erase_if(gpu.hostBlocks, isItsOwn);
-    }
-    // Pinned variables must not be handed out again while kernels still use them.
-    std::unique_ptr<runtime::Module> code = std::move(unloaded.code);
-    gpu.objects.erase(module);
-    call.waitFor(gpu.runtime.queue().mark());
-    keepUnloaded(gpu, std::move(code));
-  });
+  return serve([&](Call& call) { unloadModule(call, module); });
 }
 
 Result CUDAAPI cuModuleGetFunction(Handle* function, Handle module, const char* name) {

@@ -66,6 +66,13 @@ struct Module : Object {
   bool hasBlocks = false;
 };
 
+/// Into the current context. These may wait.
+Handle loadModule(Call& call, SourceFile source);
+void unloadModule(Call& call, Handle module);
+
+/// The handle is a function's, or that of a library's kernel. Defined in libraries.cpp.
+Function& findFunction(Call& call, Handle handle);
+
 /// Brings a module's texture references up to date. Defined in references.cpp.
 void bindTextures(Call& call, Module& module);
 

@@ -1,6 +1,7 @@
 #include "runtime/cuda/driver/state.h"
 
 #include <cstdlib>
+#include <utility>
 
 #ifdef _WIN32
 #include <windows.h>
@@ -39,15 +40,25 @@ void Driver::flushSoon() {
 void Driver::runFlusher() {
   // Long enough for a burst of calls to share a submission.
   constexpr std::chrono::microseconds kDelay(100);
+  // Mirrors are kept up to date while kernels run, for at most this share of the time.
+  constexpr int kIdleShare = 10;
+  std::chrono::steady_clock::duration lastTurn{};
   std::unique_lock lock(mutex);
   while (true) {
     hasWork_.wait(lock, [&] { return isFlushDue_; });
     lock.unlock();
-    std::this_thread::sleep_for(kDelay);
+    std::this_thread::sleep_for(kDelay + kIdleShare * std::exchange(lastTurn, {}));
     lock.lock();
     isFlushDue_ = false;
     try {
-      if (gpu && !hasExited_) gpu->runtime.queue().flush();
+      if (!gpu || hasExited_) continue;
+      vulkan::Queue& queue = gpu->runtime.queue();
+      queue.flush();
+      if (gpu->mirrors.all.empty()) continue;
+      const auto start = std::chrono::steady_clock::now();
+      isFlushDue_ = queue.progress() < queue.mark();
+      if (gpu->mirrors.reconcile() && isFlushDue_)
+        lastTurn = std::chrono::steady_clock::now() - start;
     } catch (...) {
       resultOfException("submitting work");
     }

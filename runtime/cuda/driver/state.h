@@ -11,6 +11,7 @@
 #include "runtime/core/module.h"
 #include "runtime/cuda/driver/host_functions.h"
 #include "runtime/cuda/driver/host_writes.h"
+#include "runtime/cuda/driver/mirrors.h"
 #include "runtime/cuda/driver/recorder.h"
 #include "runtime/cuda/driver/settings.h"
 #include "runtime/cuda/driver_api.h"
@@ -67,7 +68,8 @@ struct Context {
 
 /// Memory that a program has a pointer to.
 struct Block {
-  /// `Mapped` is pinned memory again, under the pointer by which 32-bit kernels reach it.
+  /// `Mapped` is pinned memory again, under the pointer by which 32-bit kernels reach it, or
+  /// the mirror of registered memory.
   enum class Kind : uint8_t { Device, Variable, Mapped, Pinned, Managed, Registered };
 
   Kind kind;
@@ -75,11 +77,12 @@ struct Block {
   uintptr_t start;
   size_t size;
   unsigned flags = 0;
-  /// Null for memory that is only registered.
+  /// Null for registered memory, until the program asks where kernels see it.
   const runtime::Allocation* memory = nullptr;
   uint64_t offset = 0;
   /// Null for a variable or a mapping, whose memory has another owner.
   std::unique_ptr<runtime::Allocation> owned{};
+  std::shared_ptr<Mirror> mirror{};
 };
 
 /// By start. Device and host have one each, since a 32-bit pointer could be either's.
@@ -101,6 +104,7 @@ struct Gpu {
   /// The queue's mark after the latest of them.
   uint64_t hostFunctionMark = 0;
   HostWrites hostWrites;
+  Mirrors mirrors;
   /// Kernels up to this mark are known not to have faulted.
   uint64_t checkedMark = 0;
 };
