@@ -33,7 +33,8 @@ suite::Runner openDevice(const runtime::Options& options, Listener warn, Listene
       options.device == kReferenceDevice
           ? reference::makeExecutor({.warn = std::move(warn),
                                      .reportRace = std::move(reportRace),
-                                     .output = options.output})
+                                     .output = options.output,
+                                     .heapBytes = options.heapBytes})
           : suite::makeExecutor(options);
   executor->announce = options.announce;
   return suite::Runner(std::move(executor));

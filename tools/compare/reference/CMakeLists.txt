@@ -13,6 +13,7 @@ ptxvk_add_library(ptxvk_reference
   integers.cpp
   joins.cpp
   matrices.cpp
+  mbarriers.cpp
   memory.cpp
   paths.cpp
   program.cpp

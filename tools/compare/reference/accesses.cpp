@@ -1,6 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "tools/compare/reference/thread.h"
+#include "translator/limits.h"
 
 namespace ptxvk::reference {
 namespace {
@@ -74,6 +77,25 @@ void copy(const Thread& thread, const Values& in) {
     thread.store(to, i, 1, i < copied ? thread.load(from, i, 1) : 0);
 }
 
+/// Returns the local address of what is allocated, or of the top.
+uint64_t changeStack(const Thread& thread, const Values& in) {
+  DynamicStack& stack = thread.warp.stacks[thread.lane];
+  const uint64_t top = stack.region.bytes.size();
+  if (thread.step.is(Opcode::StackSave)) return kDynamicStack + top;
+  stack.starts.emplace(thread.frame.depth, top);
+  if (thread.step.is(Opcode::StackRestore)) {
+    if (in[0] - kDynamicStack > top)
+      thread.fail("'stackrestore' was given no earlier top of the stack");
+    stack.region.resize(in[0] - kDynamicStack, thread.device().warns());
+    return 0;
+  }
+  const uint64_t start = ir::alignUp(top, std::max<uint64_t>(in[1], 16));
+  if (in[0] > limits::kLocalBytesPerThread || start + in[0] > limits::kLocalBytesPerThread)
+    thread.fail(fmt::format("the stack overflows, with an 'alloca' of {} bytes", in[0]));
+  stack.region.resize(start + in[0], thread.device().warns());
+  return kDynamicStack + start;
+}
+
 bool pointsInto(const Thread& thread, Space space, uint64_t pointer) {
   const auto [actual, address] = thread.resolve(Space::Generic, pointer);
   // The ISA puts the kernel's parameters inside the global window.
@@ -104,8 +126,11 @@ void executeAccess(const Thread& thread, const Values& in, Values& out) {
       return;
     }
     case Opcode::CopyAsync: return copy(thread, in);
+    case Opcode::Alloca:
+    case Opcode::StackSave:
+    case Opcode::StackRestore: out[0] = changeStack(thread, in); return;
     case Opcode::Fence:
-    case Opcode::Hint: return;
+    case Opcode::Hint: out[0] = 0; return;
     default: return transfer(thread, in, out);
   }
 }

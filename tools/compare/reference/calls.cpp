@@ -80,8 +80,17 @@ void callRuntime(const Thread& thread, const ir::Function& function) {
   const auto argument = [&](size_t index) {
     return readSlot(thread, thread.step.arguments[index]);
   };
+  const ir::SystemCall call = ir::systemCallOf(function);
+  if (call == ir::SystemCall::Allocate)
+    return writeSlot(
+        thread, thread.step.returned[0],
+        thread.device().memory.allocateOnHeap(argument(0), thread.device().settings.heapBytes));
+  if (call == ir::SystemCall::Free) {
+    if (argument(0) == 0 || thread.device().memory.freeFromHeap(argument(0))) return;
+    thread.fail(fmt::format("'free' was given {:#x}, which is no block of the heap", argument(0)));
+  }
   const std::string text = stringAt(thread, argument(0));
-  if (ir::isAssertionFailure(function)) {
+  if (call == ir::SystemCall::FailAssertion) {
     thread.fail(fmt::format("{}:{}: {}: Assertion `{}` failed.", stringAt(thread, argument(1)),
                             argument(2), stringAt(thread, argument(3)), text));
   }
@@ -157,6 +166,7 @@ void leaveCall(WarpState& warp, const Frame& frame, uint32_t lanes) {
   const Step& call = frame.caller->routine.steps[frame.call];
   forEachLane(lanes, [&](uint32_t lane) {
     const Thread caller{warp, *frame.caller, call, lane};
+    warp.stacks[lane].leave(frame.depth);
     pass({warp, frame, call, lane}, frame.routine.results, caller, call.returned);
   });
 }

@@ -63,6 +63,11 @@ void executeWarpOperation(Meeting& meeting) {
       return forEachLane(meeting.lanes, [&](uint32_t lane) { match(meeting, step, lane); });
     case Opcode::Vote: return giveAll(vote(meeting, step));
     case Opcode::Redux: return giveAll(reduce(meeting, step));
+    case Opcode::Elect:
+      giveAll(firstLane(meeting.lanes));
+      return forEachLane(meeting.lanes, [&](uint32_t lane) {
+        meeting.out[lane][1] = lane == meeting.out[lane][0] ? 1 : 0;
+      });
     case Opcode::ActiveMask: return giveAll(meeting.lanes);
     default: return warp.block.races.synchronize(warp.index, meeting.lanes);
   }

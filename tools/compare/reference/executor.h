@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "runtime/suite/executor.h"
+#include "translator/abi/heap.h"
 
 // An interpreter of the IR, as the parser leaves it. docs/reference.md says what it models.
 namespace ptxvk::reference {
@@ -44,6 +45,7 @@ struct Settings {
   std::FILE* output = stdout;
   /// How many instructions the warps may execute without any block finishing.
   uint64_t stepLimit = 200'000'000;
+  uint64_t heapBytes = abi::kDefaultHeapBytes;
 };
 
 /// A fault is a `KernelError` that reads `file:line: thread (x,y,z) of block (x,y,z): cause`.

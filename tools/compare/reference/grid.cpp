@@ -1,8 +1,11 @@
 #include "tools/compare/reference/grid.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
 
+#include "runtime/core/error.h"
 #include "tools/compare/reference/warp.h"
 
 namespace ptxvk::reference {
@@ -101,6 +104,13 @@ void runGrid(Launch& launch) {
   const uint64_t count = uint64_t{width} * height * depth;
   const size_t capacity =
       std::min(kResidentBlocks, kResidentThreads / launch.shape.threadsPerBlock());
+  ++launch.device.launchCount;
+  if (launch.shape.isCooperative) {
+    if (count > capacity)
+      throw runtime::KernelError(fmt::format(
+          "a cooperative launch of {} blocks is too large; {} can run at once", count, capacity));
+    launch.workspace = launch.device.memory.allocateBuffer(runtime::kGridWorkspaceBytes);
+  }
   std::list<Block> resident;
   uint64_t started = 0;
   while (started < count || !resident.empty()) {
@@ -111,6 +121,7 @@ void runGrid(Launch& launch) {
     if (progress != Progress::Running && started < count && resident.size() < capacity)
       resident.emplace_back(launch, launch.device.inOrder(started++, count));
   }
+  launch.device.memory.release(launch.workspace);
 }
 
 }  // namespace ptxvk::reference

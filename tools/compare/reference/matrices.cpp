@@ -138,6 +138,46 @@ void multiply(Meeting& meeting, const Step& step) {
   }
 }
 
+bool multipliesInQuadPairs(const Operation& operation) {
+  return operation.is(Opcode::Mma) && operation.has(Modifier::M8N8K4) &&
+         operation.types[1] == Type::F16;
+}
+
+/// The line of an element of such a product's matrix, and how far along it that is.
+std::pair<uint32_t, uint32_t> placeInQuadPair(const Fragment& fragment, bool holdsLines,
+                                              uint32_t lane, uint32_t i) {
+  const uint32_t upper = lane < 16 ? 0 : 4;
+  if (fragment.type == Type::F32)
+    return {upper + (lane & 1) + (i & 2), (i & 4) + (lane & 2) + (i & 1)};
+  return holdsLines ? std::pair(upper + lane % 4, i) : std::pair(upper + i, lane % 4);
+}
+
+/// Lanes 4q to 4q + 3, and the same plus 16, have product q to themselves.
+void multiplyQuadPair(Meeting& meeting, const Step& step, uint32_t lanes) {
+  const std::array<Fragment, 4> fragments = fragmentsOf(step);
+  const std::array holdsLines{true, step.modifiers.hasAny({Modifier::RowCol, Modifier::RowRow}),
+                              step.modifiers.hasAny({Modifier::RowCol, Modifier::ColCol}), true};
+  std::array<std::array<std::array<uint64_t, 8>, 8>, 4> matrices{};
+  for (uint32_t operand = 1; operand < 4; ++operand) {
+    forEachLane(lanes, [&](uint32_t lane) {
+      for (uint32_t i = 0; i < fragments[operand].length; ++i) {
+        const auto [line, along] =
+            placeInQuadPair(fragments[operand], holdsLines[operand], lane, i);
+        matrices[operand][line][along] =
+            fragments[operand].get(&meeting.in[lane][size_t{2} * (operand - 1)], i);
+      }
+    });
+  }
+  forEachLane(lanes, [&](uint32_t lane) {
+    for (uint32_t i = 0; i < fragments[0].length; ++i) {
+      const auto [row, column] = placeInQuadPair(fragments[0], true, lane, i);
+      fragments[0].put(meeting.out[lane], i,
+                       dot(step, fragments, matrices[1][row].data(), matrices[2][column].data(),
+                           matrices[3][row][column]));
+    }
+  });
+}
+
 void accessFragment(const Thread& thread, const Fragment& fragment, const Values& in, Values& out) {
   const Step& step = thread.step;
   const bool isLoad = step.is(Opcode::WmmaLoad);
@@ -180,6 +220,8 @@ void moveTiles(Meeting& meeting, const Step& step, uint32_t lane) {
 
 bool isWellFormed(const Operation& operation) {
   const auto fits = [&](const Fragment& fragment, size_t operand) {
+    if (multipliesInQuadPairs(operation))
+      return registersIn(operation, operand) * fragment.perRegister() == fragment.length;
     // `wmma` repeats f16 factors to fill eight registers.
     const bool repeats =
         !operation.is(Opcode::Mma) && !fragment.isSum && fragment.type == Type::F16;
@@ -215,6 +257,11 @@ void executeMatrix(Meeting& meeting) {
   const Step& step = first.step;
   if (meeting.lanes != UINT32_MAX)
     first.fail("a matrix instruction needs all 32 lanes of its warp");
+  if (multipliesInQuadPairs(step)) {
+    for (uint32_t pair = 0; pair < 4; ++pair)
+      multiplyQuadPair(meeting, step, 0x000f000fU << 4 * pair);
+    return;
+  }
   if (step.is(Opcode::Mma) || step.is(Opcode::WmmaMma)) return multiply(meeting, step);
 
   // The warp makes the access as one, whichever lane holds an element.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/core/error.h"
+#include "translator/abi/heap.h"
 #include "translator/ptx/ir/types.h"
 
 namespace ptxvk::reference {
@@ -12,6 +13,10 @@ namespace {
 
 constexpr uint64_t kGap = 4096;
 constexpr uint64_t kLargestAllocation = uint64_t{4} << 30;
+
+uint64_t heapStart(uint32_t addressSize) {
+  return addressSize == 64 ? 0x7b5d'9e3c'0000 : 0x8000'0000;
+}
 
 }  // namespace
 
@@ -53,6 +58,23 @@ Region& GlobalMemory::allocateAt(uint64_t address, uint64_t size) {
   Region& region = regions_[address];
   region.bytes.resize(size);
   return region;
+}
+
+uint64_t GlobalMemory::allocateOnHeap(uint64_t size, uint64_t limit) {
+  if (size > limit || heapUsed_ + abi::heapBytesFor(size) > limit) return 0;
+  const uint64_t address = heapStart(addressSize_) + heapExtent_;
+  allocateAt(address, size);
+  heapExtent_ += abi::heapBytesFor(size);
+  heapUsed_ += abi::heapBytesFor(size);
+  return address;
+}
+
+bool GlobalMemory::freeFromHeap(uint64_t address) {
+  const auto block = regions_.find(address);
+  if (block == regions_.end() || address - heapStart(addressSize_) >= heapExtent_) return false;
+  heapUsed_ -= abi::heapBytesFor(block->second.bytes.size());
+  regions_.erase(block);
+  return true;
 }
 
 Place GlobalMemory::find(uint64_t address, uint64_t size) {

@@ -35,6 +35,21 @@ inline constexpr uint64_t kWindowBytes = uint64_t{16} << 20;
 /// address, past any stack.
 inline constexpr uint64_t kKernelParameters = kWindowBytes / 2;
 
+/// The local address of what `alloca` gives out, between the frames and those.
+inline constexpr uint64_t kDynamicStack = kWindowBytes / 4;
+
+/// What a thread has taken with `alloca`.
+struct DynamicStack {
+  Region region;
+  /// For each depth of calls that has taken some, the size before it did.
+  std::map<uint32_t, uint64_t> starts;
+
+  void leave(uint32_t depth) {
+    if (const auto start = starts.extract(depth))
+      region.resize(start.mapped(), !region.isWritten.empty());
+  }
+};
+
 /// The generic address at which a space starts. Global and constant addresses are generic already.
 constexpr uint64_t windowOf(ir::Space space, uint32_t addressSize) {
   if (space != ir::Space::Shared && space != ir::Space::Local && space != ir::Space::Param)
@@ -55,11 +70,20 @@ class GlobalMemory {
   Region& allocateAt(uint64_t address, uint64_t size);
   void release(uint64_t address) { regions_.erase(address); }
 
+  /// As `malloc` with a heap of `limit` bytes. Each block has a new address, so that a use after
+  /// `free` is out of range.
+  uint64_t allocateOnHeap(uint64_t size, uint64_t limit);
+  /// Returns whether a block starts there.
+  bool freeFromHeap(uint64_t address);
+
   [[nodiscard]] Place find(uint64_t address, uint64_t size);
 
  private:
   uint32_t addressSize_;
   std::map<uint64_t, Region> regions_;
+  /// How far the heap's addresses have got, and how much of it is in use.
+  uint64_t heapExtent_ = 0;
+  uint64_t heapUsed_ = 0;
 };
 
 }  // namespace ptxvk::reference

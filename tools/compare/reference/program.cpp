@@ -85,7 +85,7 @@ class Preparer {
       errors_.insert(errors_.end(), function.errors.begin(), function.errors.end());
     } else if (!function.blocks.empty()) {
       pending_.push_back(id);
-    } else if (!ir::isPrint(function) && !ir::isAssertionFailure(function)) {
+    } else if (ir::systemCallOf(function) == ir::SystemCall::None) {
       errors_.push_back({from, fmt::format("the module does not define '{}'", function.name)});
     }
   }
@@ -93,7 +93,8 @@ class Preparer {
   void reachAddressTaken(Location from) {
     for (ir::FunctionId id = 0; id < module_.functions.size(); ++id) {
       const ir::Function& function = module_.functions[id];
-      const bool isCallable = !function.blocks.empty() || ir::isPrint(function);
+      const bool isCallable =
+          !function.blocks.empty() || ir::systemCallOf(function) != ir::SystemCall::None;
       if (function.address != 0 && !function.isKernel && isCallable) reach(id, from);
     }
   }

@@ -74,7 +74,7 @@ struct Step : Operation {
 
 struct Routine {
   const ir::Function* function = nullptr;
-  /// Empty for `vprintf` and `__assertfail`. Otherwise only the last may be a return.
+  /// Empty for a system call. Otherwise only the last may be a return.
   std::vector<Step> steps{};
   std::vector<Slot> parameters{};
   std::vector<Slot> results{};

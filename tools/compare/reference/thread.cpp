@@ -39,7 +39,8 @@ BlockState::BlockState(Launch& owner, uint64_t blockIndex)
 bool isStrong(const Step& step) {
   using enum ir::Modifier;
   constexpr ir::ModifierSet kStrong{Volatile, Relaxed, Acquire, Release};
-  return step.family == ir::Family::Atomic || step.modifiers.hasAny(kStrong);
+  return step.family == ir::Family::Atomic || step.family == ir::Family::MemoryBarrier ||
+         step.modifiers.hasAny(kStrong);
 }
 
 uint64_t Thread::readSpecial(const Source& source) const {
@@ -64,16 +65,22 @@ uint64_t Thread::readSpecial(const Source& source) const {
     case MatrixBytes:
     case SmId: return 0;
     case NSmId: return 1;
-    case Clock: return launch().steps & UINT32_MAX;
-    case ClockHi: return launch().steps >> 32;
-    case Clock64: break;
+    case GridId: return device().launchCount;
+    case GridWorkspaceHi: return launch().workspace >> 32;
+    case GridWorkspaceLo: return launch().workspace & UINT32_MAX;
+    case Clock:
+    case GlobalTimerLo: return launch().steps & UINT32_MAX;
+    case ClockHi:
+    case GlobalTimerHi: return launch().steps >> 32;
+    case Clock64:
+    case GlobalTimer: break;
   }
   return launch().steps;
 }
 
 std::string Thread::describe(std::string_view cause) const {
-  return fmt::format("{}:{}: thread {} of block {}: {}", device().source.name,
-                     lineNumberAt(device().source.text, step.location),
+  const PlacedDiagnostic where = place(device().source, {{step.location, ""}})[0];
+  return fmt::format("{}:{}: thread {} of block {}: {}", where.file, where.line,
                      spellCoordinates(index(), launch().shape.block),
                      spellCoordinates(warp.block.index, launch().shape.grid), cause);
 }
@@ -100,7 +107,9 @@ Place Thread::find(Space space, uint64_t address, uint64_t size) const {
   if (space == Space::Global || space == Space::Const) return device().memory.find(address, size);
   if (space == Space::Shared)
     return within(warp.block.shared, address, warp.block.shared.bytes.size());
-  if (address < kKernelParameters) return within(warp.locals[lane], address, frame.localEnd());
+  if (address < kDynamicStack) return within(warp.locals[lane], address, frame.localEnd());
+  if (Region& stack = warp.stacks[lane].region; address < kKernelParameters)
+    return within(stack, address - kDynamicStack, stack.bytes.size());
   return within(launch().parameters, address - kKernelParameters, launch().parameters.bytes.size());
 }
 
@@ -157,7 +166,8 @@ uint64_t Thread::load(Place place, uint32_t offset, uint32_t size) const {
 void Thread::store(Place place, uint32_t offset, uint32_t size, uint64_t bits) const {
   place.offset += offset;
   checkRaces(place, size, &bits);
-  if (place.region != &warp.locals[lane] && std::memcmp(place.bytes(), &bits, size) != 0)
+  if (place.region != &warp.locals[lane] && place.region != &warp.stacks[lane].region &&
+      std::memcmp(place.bytes(), &bits, size) != 0)
     ++launch().changes;
   std::memcpy(place.bytes(), &bits, size);
   if (place.isTracked()) std::memset(place.isWritten(), 1, size);

@@ -33,6 +33,7 @@ struct Device {
   std::map<uint64_t, View> views{};
   /// The places that have had a warning of each kind.
   std::set<std::pair<uint32_t, Warning>> warned{};
+  uint64_t launchCount = 0;
 
   [[nodiscard]] bool warns() const { return settings.warn != nullptr; }
   /// The index that takes turn number `turn`, of `count`.
@@ -51,6 +52,8 @@ struct Launch {
   uint64_t stepsAtLastFinish = 0;
   /// Counts the writes that changed global or shared memory.
   uint64_t changes = 0;
+  /// Where the blocks of a cooperative launch meet. Otherwise 0.
+  uint64_t workspace = 0;
 };
 
 struct BlockState {
@@ -68,6 +71,7 @@ struct WarpState {
   /// The lanes' copies of one register are adjacent.
   std::vector<uint64_t> registers{};
   std::array<Region, kWarpSize> locals{};
+  std::array<DynamicStack, kWarpSize> stacks{};
   std::array<bool, kWarpSize> carries{};
 };
 
@@ -150,6 +154,7 @@ bool isStrong(const Step& step);
 
 /// Loads, stores, atomics, copies, and what converts or tests addresses.
 void executeAccess(const Thread& thread, const Values& in, Values& out);
+void executeMemoryBarrier(const Thread& thread, const Values& in, Values& out);
 void executeImage(const Thread& thread, const Values& in, Values& out);
 
 }  // namespace ptxvk::reference

@@ -197,10 +197,12 @@ void Warp::execute(const Path& path, uint32_t lanes) {
 
   RaceDetector& races = state_.block.races;
   constexpr ir::ModifierSet kFencing{Modifier::Acquire, Modifier::Release, Modifier::AcqRel};
-  if (step.is(Opcode::Fence) || step.modifiers.hasAny(kFencing)) races.fence(state_.index, lanes);
+  const bool isMemoryBarrier = step.family == Family::MemoryBarrier;
+  if (step.is(Opcode::Fence) || isMemoryBarrier || step.modifiers.hasAny(kFencing))
+    races.fence(state_.index, lanes);
   races.beginInstruction(isLockstep_ ? path.lanes : 0);
   if (step.resultCount != 0 && (isStrong(step) || step.has(Modifier::Cv))) notePoll(first);
-  forEachThread(executeAccess);
+  forEachThread(isMemoryBarrier ? executeMemoryBarrier : executeAccess);
 }
 
 void Warp::holdMeetings() {

@@ -6,6 +6,7 @@ ptxvk_add_library(ptxvk_random
   generate.cpp
   kernel.cpp
   trial.cpp
+  waits.cpp
   writer.cpp)
 target_link_libraries(ptxvk_random PUBLIC ptxvk_reference)
 

@@ -139,6 +139,7 @@ std::vector<Provision> moduleVariables(Writer& writer, uint32_t threads) {
   };
   return {table("const", "constants"),
           table("global", "table"),
+          {"mail", fmt::format(".shared .b32 mail[{}];", threads)},
           {"slices", writer.chance(30) ? ".extern .shared .align 16 .b8 slices[];"
                                        : fmt::format(".shared .align 16 .b8 slices[{}];",
                                                      threads * kSliceBytes)}};

@@ -24,10 +24,13 @@ enum class Kind : uint8_t {
   Call,
   Jump,
   Exit,
+  Lock,
+  Flag,
   Choice,
   Loop,
   Tangle,
-  SplitBarrier
+  SplitBarrier,
+  Rendezvous
 };
 
 constexpr uint32_t kDeepest = 4;
@@ -101,6 +104,9 @@ class Generator {
     allow(40, {Loop, Jump});
     allow(25, {Tangle, Jump});
     allow(15, {Exit});
+    allow(10, {Lock});
+    if (!uses(Exit)) allow(8, {Flag});
+    if (writer_.architecture >= 70) allow(25, {Rendezvous, Rendezvous, Warp});
     floats_ = writer_.architecture >= 90   ? "f32 f32 f64 f16 bf16"
               : writer_.architecture >= 53 ? "f32 f32 f64 f16"
                                            : "f32 f32 f64";
@@ -155,6 +161,9 @@ class Generator {
       case Kind::Barrier: return context.isUniform;
       case Kind::Call: return !callees_.empty();
       case Kind::Jump: return !context.labels.empty();
+      case Kind::Lock: return isInKernel_;
+      case Kind::Flag: return context.isUniform && isInKernel_;
+      case Kind::Rendezvous: return !context.members.empty() && context.depth < kDeepest;
       case Kind::SplitBarrier: return context.isUniform && isInKernel_ && budget_ > 0;
       default: return kind < Kind::Choice || (context.depth < kDeepest && budget_ > 0);
     }
@@ -169,9 +178,7 @@ class Generator {
       case Kind::Float: return floatStatement(writer_, writer_.pickType(floats_));
       case Kind::Memory: return memoryStatement(writer_, isInKernel_);
       case Kind::Pointer: return pointerStatement(writer_, isInKernel_);
-      case Kind::Warp:
-        return warpStatement(writer_, context.members,
-                             context.members == "-1" && threads_ % 32 == 0 && !uses(Kind::Exit));
+      case Kind::Warp: return warpStatement(writer_, context.members, hasWholeWarps(context));
       case Kind::Barrier: return barrierStatement(writer_, threads_, isInKernel_);
       case Kind::Call: return call(context);
       case Kind::Jump: {
@@ -181,6 +188,9 @@ class Generator {
       case Kind::Exit:
         return {writer_.fill(fmt::format("and.b32 %tr, ^b32, 7; setp.eq.u32 %tp, %tr, #8; @%tp {};",
                                          isInKernel_ ? "<exit|ret>" : "exit"))};
+      case Kind::Lock: return lockStatement(writer_, newLabel());
+      case Kind::Flag: return flagStatement(writer_, threads_, newLabel());
+      case Kind::Rendezvous: return rendezvous(context);
       case Kind::Choice: return choice(context);
       case Kind::Loop: return loop(context);
       case Kind::Tangle: return tangle(context);
@@ -213,6 +223,10 @@ class Generator {
     context.isUniform = false;
     context.members.clear();
     return context;
+  }
+
+  [[nodiscard]] bool hasWholeWarps(const Context& context) const {
+    return context.members == "-1" && threads_ % 32 == 0 && !uses(Kind::Exit);
   }
 
   bool staysUniform(const Context& context) {
@@ -314,6 +328,36 @@ class Generator {
              {"", sequence(inner), fmt::format("bra {}; {}:\n", end, otherwise)},
              {"", sequence(inner), "barrier.sync 0;"}},
             end + ":\n"};
+  }
+
+  /// Lanes meet at operations of one kind: in two arms of a branch, in two branches, or in the
+  /// rounds of a loop.
+  Statement rendezvous(const Context& context) {
+    const std::string pattern = meetingPattern(writer_, context.members, hasWholeWarps(context));
+    Context inner = inside(context, false);
+    inner.labels.clear();
+    const auto arm = [&] { return Statement{"", sequence(inner), writer_.fill(pattern)}; };
+    const std::string turn = newRegister();
+    const std::string middle = newLabel();
+    const std::string end = newLabel();
+    Statement result{selector(false, 1) + fmt::format("mov.u32 {}, %tr;", turn), {}, end + ":\n"};
+    const auto unlessTurnIs = [&](std::string_view value, const std::string& label) {
+      return fmt::format("setp.ne.u32 %tp, {}, {}; @%tp bra {};", turn, value, label);
+    };
+    if (writer_.chance(30)) {
+      const std::string round = newRegister();
+      result.opening +=
+          fmt::format("mov.u32 {}, 0; {}:\n{}", round, middle, unlessTurnIs(round, end));
+      result.children = {arm()};
+      result.closing +=
+          fmt::format("add.u32 {0}, {0}, 1; setp.lt.u32 %tp, {0}, 2; @%tp bra {1};", round, middle);
+      return result;
+    }
+    result.opening += unlessTurnIs("0", middle);
+    const std::string between = writer_.chance(50) ? fmt::format("bra {}; {}:\n", end, middle)
+                                                   : middle + ":\n" + unlessTurnIs("1", end);
+    result.children = {{"", {arm()}, between}, arm()};
+    return result;
   }
 
   Statement call(const Context& context) {

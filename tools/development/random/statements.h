@@ -22,4 +22,11 @@ std::string ballot(const Writer& writer, const std::string& result, const std::s
 /// Every thread of the block that has not exited must execute it.
 Statement barrierStatement(Writer& writer, uint32_t threads, bool isInKernel);
 
+/// These are for the kernel itself. `label` starts the names of their labels.
+Statement lockStatement(Writer& writer, const std::string& label);
+/// Every thread of the block must execute it.
+Statement flagStatement(Writer& writer, uint32_t threads, const std::string& label);
+/// A pattern for operations of one kind, at which `members` meet wherever they are.
+std::string meetingPattern(Writer& writer, const std::string& members, bool isWhole);
+
 }  // namespace ptxvk::random
