@@ -14,6 +14,7 @@ add_executable(ptxvk-tests
   execution/subnormals_test.cpp
   execution/textures_test.cpp
   execution/threads_test.cpp
+  execution/waits_test.cpp
   execution/widened_test.cpp
   games/doctor_test.cpp
   games/install_test.cpp

@@ -153,5 +153,37 @@ TEST_F(Api, MisuseIsAnErrorAndChangesNothing) {
   EXPECT_EQ(results(), Words(4, 3));
 }
 
+TEST_F(Api, LinksSourcesAndLaunchesCooperatively) {
+  const std::string user = moduleWith(
+      "mov.u32 %r1, %envreg2; min.u32 %r1, %r1, 1; ld.global.u32 %r0, [bias]; add.u32 %r0, %r0, "
+      "%r1;"
+      "call (%r2), malloc, (2000); min.u32 %r2, %r2, 1; mad.lo.u32 %r0, %r2, 100, %r0;",
+      ".extern .global .u32 bias; .extern .func (.param .b32 p) malloc(.param .b32 size);");
+  const std::string owner =
+      ".version 6.0\n.target sm_30\n.address_size 32\n.visible .global .u32 bias = 40;";
+  const ptxvk_source sources[] = {{"user.ptx", user.data(), user.size()},
+                                  {"owner.ptx", owner.data(), owner.size()}};
+  ptxvk_shader* shader = nullptr;
+  EXPECT_FAILURE(ptxvk_translate(sources, "k", nullptr, &shader), PTXVK_ERROR_KERNEL, "'bias'");
+  ASSERT_OK(ptxvk_translate_linked(sources, 2, "k", nullptr, &shader));
+  EXPECT_THAT(shader->manifest, testing::HasSubstr("gridWorkspace"));
+  ptxvk_shader_destroy(shader);
+
+  ASSERT_OK(ptxvk_set_heap_size(context, 1024));
+  ASSERT_OK(ptxvk_module_link(context, sources, 2, &module));
+  ASSERT_OK(ptxvk_allocate(context, 16, &memory));
+  ASSERT_OK(launch());
+  EXPECT_EQ(results(), Words(4, 40));
+  const ptxvk_argument argument{&memory, sizeof(memory)};
+  ASSERT_OK(ptxvk_launch_cooperative(module, "k", &shape, &argument, 1));
+  EXPECT_EQ(results(), Words(4, 41));
+  ptxvk_shape large = shape;
+  ASSERT_OK(ptxvk_resident_blocks(module, "k", &shape, large.grid));
+  ++large.grid[0];
+  EXPECT_FAILURE(ptxvk_launch_cooperative(module, "k", &large, &argument, 1), PTXVK_ERROR_KERNEL,
+                 "cooperative");
+  EXPECT_FAILURE(ptxvk_set_heap_size(context, 4096), PTXVK_ERROR_INPUT, "already");
+}
+
 }  // namespace
 }  // namespace ptxvk::test

@@ -1,7 +1,7 @@
 # Every suite runs on the device as it is. The matrix runs each again under every variant, and the
 # usual tests run a sample of that.
 set(standard_suites physics/physics flow/flow images/images compute/compute defaults/defaults
-  idioms/idioms)
+  idioms/idioms scheduling/scheduling waits/waits modern/modern forms/forms)
 set(exact_suites legacy/legacy reports/reports)
 foreach(family approx atomic bits carry compare convert f32 f64 half integer matrix memory video warp)
   list(APPEND exact_suites instructions/${family})

@@ -23,6 +23,7 @@ add_executable(ptxvk-cuda-tests
   ../support/fat_binary.cpp
   driver_test.cpp
   legacy_test.cpp
+  linking_test.cpp
   memory_test.cpp
   runtime_test.cpp
   streams_test.cpp)

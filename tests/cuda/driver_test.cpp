@@ -69,7 +69,7 @@ TEST_F(Driver, KeepsCudasLimitsOnALaunch) {
   EXPECT_OK(cuFuncGetAttribute(&value, KernelAttribute::ThreadsPerBlock, last));
   EXPECT_EQ(value, 64);
   EXPECT_OK(cuOccupancyMaxActiveBlocksPerMultiprocessor(&value, last, 64, 80000));
-  EXPECT_EQ(value, 2);
+  EXPECT_EQ(value, 1);
 }
 
 TEST_F(Driver, LoadsTheNewestTargetThatTheDeviceHas) {

@@ -96,15 +96,13 @@ TEST_F(Driver, LetsKernelsUsePinnedMemoryByItsHostAddress) {
   EXPECT_EQ(cuMemFreeHost(word), Result::InvalidValue);
 }
 
-TEST_F(Driver, RegistersHostMemoryForCopiesOnly) {
+TEST_F(Driver, RegistersHostMemoryForCopies) {
   Ints values{1, 2, 3};
   EXPECT_OK(cuMemHostRegister_v2(&values[1], 8, 0));
   EXPECT_EQ(cuMemHostRegister_v2(values.data(), 8, 0), Result::AlreadyRegistered);
   EXPECT_OK(cuMemcpyDtoHAsync_v2(&values[1], upload(Ints{8, 9}), 8, {}));
   EXPECT_OK(cuCtxSynchronize());
   EXPECT_EQ(values, (Ints{1, 8, 9}));
-  DevicePointer onDevice = 0;
-  EXPECT_EQ(cuMemHostGetDevicePointer_v2(&onDevice, &values[1], 0), Result::NotSupported);
   EXPECT_OK(cuMemHostUnregister(&values[1]));
   EXPECT_EQ(cuMemHostUnregister(&values[1]), Result::NotRegistered);
 }

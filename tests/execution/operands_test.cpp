@@ -77,9 +77,9 @@ TEST_P(Disguised, GuardsAndSharedRegistersChangeNothing) {
   const size_t stride = cases.size() / 40 | 1;
   for (size_t at = 0; at < cases.size(); at += stride) {
     suite::Case& testCase = cases[at];
-    const std::filesystem::path copy = folder / testCase.module.filename();
+    const std::filesystem::path copy = folder / testCase.module.paths[0].filename();
     if (!exists(copy)) {
-      ir::Module module = parseValid(runtime::readText(testCase.module));
+      ir::Module module = parseValid(runtime::readText(testCase.module.paths[0]));
       for (ir::Function& function : module.functions) {
         ir::rewriteInstructions(module, function, [&](auto& instruction, auto& builder) {
           disguise(function, instruction, builder);
@@ -87,7 +87,7 @@ TEST_P(Disguised, GuardsAndSharedRegistersChangeNothing) {
       }
       runtime::writeFile(copy, ir::print(module));
     }
-    testCase.module = copy;
+    testCase.module.paths[0] = copy;
     const suite::Outcome outcome = runner.run(testCase);
     ASSERT_EQ(outcome.error, "") << testCase.name;
     for (size_t i = 0; i < testCase.expectations.size(); ++i) {
@@ -104,7 +104,7 @@ TEST_P(Disguised, GuardsAndSharedRegistersChangeNothing) {
 std::map<std::string, std::vector<Type>> formsOf(const std::string& family) {
   std::set<std::filesystem::path> modules;
   for (const suite::Case& testCase : instructionSuite(family).cases)
-    modules.insert(testCase.module);
+    modules.insert(testCase.module.paths[0]);
   std::map<std::string, std::vector<Type>> forms;
   const auto add = [&](const ir::Instruction& instruction) {
     if (instruction.form->family > ir::Family::Convert ||

@@ -62,9 +62,10 @@ class PooledCase {
   void widenModule(const std::filesystem::path& folder) {
     Diagnostics diagnostics;
     const std::string text =
-        widen(parseValid(runtime::readText(case_.module)), kVariablesAt, diagnostics).value();
-    case_.module = folder / case_.module.filename();
-    runtime::writeFile(case_.module, text);
+        widen(parseValid(runtime::readText(case_.module.paths[0])), kVariablesAt, diagnostics)
+            .value();
+    case_.module.paths[0] = folder / case_.module.paths[0].filename();
+    runtime::writeFile(case_.module.paths[0], text);
     // The documented set-up, from the comment at the top.
     for (const ir::Variable& variable : parseValid(text).variables) {
       const std::string line = "//   " + variable.name + " offset ";

@@ -32,8 +32,10 @@ std::string_view titleOf(ir::Family family) {
                                           "Warps",
                                           "Barriers",
                                           "Calls and traps",
+                                          "The stack",
                                           "Carries",
                                           "Asynchronous copies",
+                                          "Barriers in memory",
                                           "Matrices"};
   static_assert(std::size(kTitles) == static_cast<size_t>(ir::Family::Matrix) + 1);
   return kTitles[static_cast<size_t>(family)];

@@ -122,13 +122,15 @@ TEST(SynchronizeWarps, MeetsBeforeTheBranchThatOnlyTheReadersTake) {
 
 TEST(GatherBarriers, LeavesEarlyExitsAloneButNotDivergentArms) {
   const std::string split = "mov.u32 %r1, %tid.x; setp.lt.u32 %p1, %r1, 32;";
-  EXPECT_EQ(occurrences(afterPass({split + "@%p1 ret; bar.sync 0; bar.sync 0;"},
-                                  passes::gatherDivergentBarriers),
-                        "bar.sync"),
+  EXPECT_EQ(occurrences(
+                afterPass({split + "@%p1 ret; bar.sync 0; bar.sync 0;"},
+                          [](ir::Module& module) { passes::gatherDivergentBarriers(module, {}); }),
+                "bar.sync"),
             2U);
-  EXPECT_EQ(occurrences(afterPass({split + "@%p1 bra B; bar.sync 0; ret; B: bar.sync 0;"},
-                                  passes::gatherDivergentBarriers),
-                        "bar.sync"),
+  EXPECT_EQ(occurrences(
+                afterPass({split + "@%p1 bra B; bar.sync 0; ret; B: bar.sync 0;"},
+                          [](ir::Module& module) { passes::gatherDivergentBarriers(module, {}); }),
+                "bar.sync"),
             1U);
 }
 
