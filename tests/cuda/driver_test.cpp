@@ -30,6 +30,14 @@ TEST_F(Driver, RunsAKernelWithAModulesConstant) {
   EXPECT_EQ(cuModuleGetGlobal_v2(&factor, &size, module, "absent"), Result::NotFound);
 }
 
+TEST_F(Driver, IgnoresAContextArgumentThatTheCallerNeverPassed) {
+  const auto leftInARegister = static_cast<Handle>(0x7f3a91c4);
+  int device = -1;
+  EXPECT_OK(cuCtxGetDevice_v2(&device, leftInARegister));
+  EXPECT_EQ(device, 0);
+  EXPECT_OK(cuCtxSynchronize_v2(leftInARegister));
+}
+
 TEST_F(Driver, TakesArgumentsPackedInExtraOrSetOneByOne) {
   struct {
     DevicePointer values;

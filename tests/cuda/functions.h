@@ -9,6 +9,8 @@ extern "C" {
 
 Result CUDAAPI cuCtxDetach(Handle context);
 Result CUDAAPI cuCtxGetDevice(int* device);
+Result CUDAAPI cuCtxGetDevice_v2(int* device, Handle context);
+Result CUDAAPI cuCtxSynchronize_v2(Handle context);
 Result CUDAAPI cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* isActive);
 Result CUDAAPI cuModuleLoadDataEx(Handle* module, const void* image, unsigned count,
                                   const int* keys, void** values);

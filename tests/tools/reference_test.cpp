@@ -42,10 +42,13 @@ TEST(ReferenceSuites, AllPassAndOnlyOneKernelRaces) {
       }
     }
   }
-  EXPECT_GE(cases, 2254U);
+  EXPECT_GE(cases, 2305U);
   // Clang moved a load of the kernel's flag above the barrier that guards it.
   EXPECT_THAT(warnings, testing::Contains(HasSubstr("last_block.32.ptx:116")));
-  EXPECT_THAT(warnings, testing::Each(HasSubstr("last_block")));
+  // Cooperative groups clear single bits of a fresh shared word, and `-G` copies padding.
+  const auto isOfCooperativeGroups = testing::AllOf(
+      testing::ContainsRegex("tile-of-several-warps|reserved-shared-offset"), HasSubstr("uninitialised"));
+  EXPECT_THAT(warnings, testing::Each(testing::AnyOf(HasSubstr("last_block"), isOfCooperativeGroups)));
 }
 
 /// A snippet's body starts on line 8, with %r1 = %tid.x and %a0 pointing to 64 words of zeros.

@@ -15,6 +15,12 @@ constexpr size_t kPrintfBytes = 2 << 20;
 /// They outlast the context. The driver's lock guards them.
 unsigned primaryFlags = 0;
 
+/// Null, which means the current context, for a value that names none. Numba calls the `_v2` of any
+/// function that has one with the older arguments, so the context that CUDA 13 added holds anything.
+Handle knownOrCurrent(const Call& call, Handle context) {
+  return context == kPrimary || call.driver.contexts.contains(context) ? context : Handle{};
+}
+
 Context& createContext(Call& call, Handle handle, unsigned flags) {
   require((flags & ~kContextFlags) == 0, "a flag is unknown");
   Driver& driver = call.driver;
@@ -230,6 +236,7 @@ Result CUDAAPI cuCtxPopCurrent_v2(Handle* context) {
 Result CUDAAPI cuCtxGetDevice_v2(int* device, Handle context) {
   return serve([&](Call& call) {
     call.checkDevice(0);
+    context = knownOrCurrent(call, context);
     // NVIDIA's runtimes ask this to learn whether a context is current, so that is not logged. They
     // also ask it of the primary context before they retain it.
     const Handle wanted = context == Handle{} ? ContextStack::get().top() : context;
@@ -260,6 +267,7 @@ Result CUDAAPI cuCtxGetApiVersion(Handle context, unsigned* version) {
 
 Result CUDAAPI cuCtxSynchronize_v2(Handle context) {
   return serve([&](Call& call) {
+    context = knownOrCurrent(call, context);
     call.context(context);
     call.waitFor(call.driver.gpu->runtime.queue().mark());
     if (const Result fault = call.context(context).fault; fault != Result::Success)

@@ -9,6 +9,8 @@ test_packages=(
   gtest=1.18.0 libpng=1.6.59 libvulkan-loader=1.4.341.0 mesa-lavapipe=26.2.3
   vulkan-validation-layers=1.4.341.0 zlib=1.3.2
 )
+# From version 22, clang-tidy passes over the system's headers, and so takes less than half the time.
+lint_packages=(clang-22=22.1.0 clang-tools=22.1.0)
 
 # Wine comes from this Debian release, and so do the sources that are built for Windows.
 debian_suite=trixie
@@ -54,6 +56,7 @@ install_from_conda() {
   mkdir "$folder/licenses"
   for package in "${library_packages[@]}"; do
     for record in "$folder/conda-meta/${package/=/-}"-*.json; do
+      [[ -f $record ]] || continue
       unpacked=$(sed -n 's/.*"extracted_package_dir": *"\([^"]*\)".*/\1/p' "$record")
       cp -r "$unpacked/info/licenses" "$folder/licenses/${package%=*}"
     done

@@ -60,8 +60,11 @@ class Printer {
       text_ += ";\n";
     }
     for (const VariableId id : variables) text_ += declaration(id) + ";\n";
-    for (const Function& function : module_.functions) {
-      if (!function.blocks.empty()) printDefinition(function);
+    // Kernels last, which is the order that the prototypes give when the text is parsed again.
+    for (const bool isKernel : {false, true}) {
+      for (const Function& function : module_.functions) {
+        if (function.isKernel == isKernel && !function.blocks.empty()) printDefinition(function);
+      }
     }
     return std::move(text_);
   }
