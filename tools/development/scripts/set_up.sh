@@ -65,6 +65,7 @@ install_from_conda() {
 }
 
 set_up_conda_packages() { install_from_conda "$prefix" "${library_packages[@]}" "${test_packages[@]}"; }
+set_up_lint_packages() { install_from_conda "$deps/lint" "${lint_packages[@]}"; }
 
 # conda-forge's "volk" is an unrelated library.
 volk_folder() { if [[ -f /usr/include/volk.c ]]; then echo /usr/include; else echo "${VULKAN_SDK:-}/include/volk"; fi; }
