@@ -1,7 +1,7 @@
 # The cache must not serve one build's shaders to another.
 file(GLOB_RECURSE deciding_sources CONFIGURE_DEPENDS
   ../translator/*.cpp ../translator/*.h ../shaders/*.glsl ../shaders/*.comp ../vulkan/*.cpp
-  compile/probe.cpp compile/program.cpp)
+  compile/probe.cpp compile/program.cpp compile/recipes.cpp core/pipelines.cpp)
 add_custom_command(OUTPUT build_id.cpp DEPENDS ${deciding_sources} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DSOURCES=${deciding_sources}" -DOUTPUT=build_id.cpp
           -P "${PROJECT_SOURCE_DIR}/cmake/build_id.cmake")
@@ -14,15 +14,20 @@ ptxvk_add_library(ptxvk_runtime
   compile/pipeline_check.cpp
   compile/probe.cpp
   compile/program.cpp
+  compile/recipes.cpp
+  compile/workers.cpp
   core/address_space.cpp
   core/context.cpp
   core/device_printf.cpp
   core/devices.cpp
   core/environment.cpp
+  core/extra_pools.cpp
   core/kernel.cpp
   core/launch_limits.cpp
   core/module.cpp
+  core/pipelines.cpp
   core/pool.cpp
+  core/profile.cpp
   core/residency.cpp
   core/status.cpp
   files/files.cpp

@@ -66,6 +66,46 @@ uint64_t ptxWatchAddressOrPinned(uint64_t address) {
   return ptxKeepInPoolOrPinned(address);
 }
 
+// With several pools beside the main one, `ptxPinned[0]` is the address of their table. It is sorted, and
+// its unused entries start at the highest pointer.
+layout(buffer_reference, std430) readonly restrict buffer PtxPools {
+  uint64_t starts[32];
+  uint64_t sizes[32];
+  uint64_t addresses[32];
+};
+
+// The device address for a pointer into one of those, or 0.
+uint64_t ptxInOtherPool(uint64_t pointer) {
+  PtxPools pools = PtxPools(ptxPinned[0]);
+  uint at = pointer >= pools.starts[16] ? 16u : 0u;
+  at += pointer >= pools.starts[at + 8u] ? 8u : 0u;
+  at += pointer >= pools.starts[at + 4u] ? 4u : 0u;
+  at += pointer >= pools.starts[at + 2u] ? 2u : 0u;
+  at += pointer >= pools.starts[at + 1u] ? 1u : 0u;
+  uint64_t offset = pointer - pools.starts[at];
+  return offset < pools.sizes[at] ? pools.addresses[at] + offset : 0ul;
+}
+
+uint64_t ptxInAnyPool(uint pointer) {
+  uint64_t other = pointer < ptxPoolLimit ? 0ul : ptxInOtherPool(pointer);
+  return other != 0ul ? other : ptxInPool(pointer);
+}
+
+uint64_t ptxKeepInAnyPool(uint64_t address) {
+  uint64_t other = address - ptxPool < ptxPoolLimit ? 0ul : ptxInOtherPool(address);
+  return other != 0ul ? other : ptxKeepInPool(address);
+}
+
+uint64_t ptxWatchOffsetOrAny(uint pointer) {
+  uint64_t other = pointer < ptxPoolLimit ? 0ul : ptxInOtherPool(pointer);
+  return other != 0ul ? other : ptxWatchOffset(pointer);
+}
+
+uint64_t ptxWatchAddressOrAny(uint64_t address) {
+  uint64_t other = address - ptxPool < ptxPoolLimit ? 0ul : ptxInOtherPool(address);
+  return other != 0ul ? other : ptxWatchAddress(address);
+}
+
 // Shared memory that the device has no room for: one slab for each workgroup of the dispatch.
 uint64_t ptxInSpill(uint offset) {
   uint block = gl_WorkGroupID.x + gl_NumWorkGroups.x * (gl_WorkGroupID.y + gl_NumWorkGroups.y * gl_WorkGroupID.z);

@@ -68,6 +68,7 @@ if(NOT PTXVK_SANITIZE)
     development/figures/main.cpp
     development/figures/scaling.cpp
     development/figures/start.cpp
+    development/figures/step.cpp
     development/figures/translation.cpp)
   target_compile_definitions(ptxvk-figures PRIVATE
     PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"

@@ -3,6 +3,7 @@ ptxvk_add_library(ptxvk_translator
   abi/initial_value.cpp
   abi/manifest.cpp
   abi/manifest_json.cpp
+  demangle.cpp
   diagnostic.cpp
   file_kinds.cpp
   glsl/expressions.cpp
@@ -120,6 +121,7 @@ ptxvk_add_library(ptxvk_translator
   shader/optimize/fuse_products.cpp
   shader/optimize/keep_signs.cpp
   shader/optimize/known_bits.cpp
+  shader/optimize/pointer_arguments.cpp
   shader/optimize/remove_dead_code.cpp
   shader/optimize/return_early.cpp
   shader/optimize/simplify.cpp

@@ -34,6 +34,7 @@
 #include "translator/ptx/passes/synchronize_warps.h"
 #include "translator/ptx/passes/widen_addresses.h"
 #include "translator/shader/build/build.h"
+#include "translator/shader/optimize/pointer_arguments.h"
 #include "translator/shader/pipeline.h"
 
 namespace ptxvk {
@@ -87,8 +88,10 @@ std::optional<TranslatedKernel> makeShader(const ir::Module& ptx, const passes::
                                            Diagnostics& diagnostics, const PassObserver& observe) {
   shader::Module module = shader::build(ptx, sizes, target, options, diagnostics);
   if (!diagnostics.empty()) return std::nullopt;
+  auto pointerParameters = shader::findPointerArguments(module);
   shader::lowerAndOptimize(module, target, options, diagnostics, observe);
   TranslatedKernel kernel = glsl::print(module, ptx, target, options.math, diagnostics);
+  kernel.pointerParameters = std::move(pointerParameters);
   if (kernel.manifest.sharedBytes <= target.sharedBytes || options.spillsShared) return kernel;
   // The shader's own counters tipped it over.
   options.spillsShared = true;

@@ -23,6 +23,8 @@ using PassObserver = std::function<void(std::string_view, const shader::Module&)
 struct TranslatedKernel {
   std::string glsl;
   Manifest manifest;
+  /// If known, the offsets of the only parameters that its global addresses stem from.
+  std::optional<std::vector<uint32_t>> pointerParameters{};
 };
 
 /// Translates the kernel that is function `kernel` of a parsed module. Returns nothing, and says

@@ -13,6 +13,7 @@ ptxvk_add_library(ptxvk_vulkan
   keep_rounding.cpp
   pipeline.cpp
   queue.cpp
+  sparse_memory.cpp
   timestamps.cpp
   validation.cpp
   vma.cpp)

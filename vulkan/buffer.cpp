@@ -14,8 +14,11 @@ Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(dev
   constexpr VkBufferUsageFlags kDrawing = VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
                                           VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
                                           VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT;
+  constexpr VkBufferCreateFlags kSparse =
+      VK_BUFFER_CREATE_SPARSE_BINDING_BIT | VK_BUFFER_CREATE_SPARSE_RESIDENCY_BIT;
   const VkBufferCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .flags = memory == Memory::Sparse ? kSparse : 0,
       .size = size,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
                VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
@@ -34,10 +37,13 @@ Buffer::Buffer(const Device& device, uint64_t size, Memory memory) : device_(dev
                          : VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT;
   }
   VmaAllocationInfo allocated{};
-  check(vmaCreateBufferWithAlignment(device.allocator(), &info, &request, kAlignment, &buffer_,
-                                     &allocation_, &allocated),
-        fmt::format("allocate {} bytes", size));
-  if (memory != Memory::Device)
+  const VkResult result =
+      memory == Memory::Sparse
+          ? device.table().vkCreateBuffer(device.get(), &info, nullptr, &buffer_)
+          : vmaCreateBufferWithAlignment(device.allocator(), &info, &request, kAlignment, &buffer_,
+                                         &allocation_, &allocated);
+  if (result != VK_SUCCESS) check(result, fmt::format("allocate {} bytes", size));
+  if (memory > Memory::Sparse)
     mapped_ = {static_cast<uint8_t*>(allocated.pMappedData), static_cast<size_t>(size)};
   const VkBufferDeviceAddressInfo query{.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
                                         .buffer = buffer_};

@@ -10,6 +10,8 @@ namespace ptxvk::vulkan {
 enum class Memory : uint8_t {
   /// Never mapped.
   Device,
+  /// The same, but it has only addresses until `SparseMemory` backs them.
+  Sparse,
   /// Mapped; needs `flush` after the host writes.
   Upload,
   /// Mapped; needs `invalidate` before the host reads.

@@ -14,15 +14,20 @@ VkDevice createDevice(const DeviceInfo& info) {
   FeatureChain features(info.handle);
   features.enableOnly(info.features);
   const float priority = 1;
-  const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                      .queueFamilyIndex = info.queueFamily,
-                                      .queueCount = 1,
-                                      .pQueuePriorities = &priority};
+  const auto oneQueueOf = [&](uint32_t family) {
+    return VkDeviceQueueCreateInfo{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                   .queueFamilyIndex = family,
+                                   .queueCount = 1,
+                                   .pQueuePriorities = &priority};
+  };
+  const uint32_t bindingFamily = info.bindingFamily.value_or(info.queueFamily);
+  const VkDeviceQueueCreateInfo queues[] = {oneQueueOf(info.queueFamily),
+                                            oneQueueOf(bindingFamily)};
   const VkDeviceCreateInfo create{
       .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
       .pNext = features.head(),
-      .queueCreateInfoCount = 1,
-      .pQueueCreateInfos = &queue,
+      .queueCreateInfoCount = bindingFamily == info.queueFamily ? 1U : 2U,
+      .pQueueCreateInfos = queues,
       .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
       .ppEnabledExtensionNames = features.extensions().data()};
   VkDevice device = VK_NULL_HANDLE;
@@ -38,8 +43,8 @@ Device::Device(DeviceInfo info)
 
   const VmaVulkanFunctions functions{.vkGetInstanceProcAddr = vkGetInstanceProcAddr,
                                      .vkGetDeviceProcAddr = vkGetDeviceProcAddr};
-  // VMA maps whole blocks, and its own size for them is much of a 32-bit address space.
-  constexpr VkDeviceSize kBlockBytes = sizeof(void*) == 4 ? 32 << 20 : 0;
+  // VMA's own size for blocks is much of a 32-bit address space, and more than small buffers need.
+  constexpr VkDeviceSize kBlockBytes = 32 << 20;
   const VmaAllocatorCreateInfo allocator{
       .flags = VMA_ALLOCATOR_CREATE_BUFFER_DEVICE_ADDRESS_BIT,
       .physicalDevice = info_.handle,

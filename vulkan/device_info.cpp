@@ -33,6 +33,11 @@ void chooseQueueFamily(DeviceInfo& info) {
     info.queueFamily = family;
     info.timestampBits = families[family].timestampValidBits;
   }
+  for (uint32_t family = 0; family < count && !info.foreign; ++family) {
+    if ((families[family].queueFlags & VK_QUEUE_SPARSE_BINDING_BIT) != 0 &&
+        info.bindingFamily != info.queueFamily)
+      info.bindingFamily = family;
+  }
 }
 
 uint64_t largestDeviceHeap(VkPhysicalDevice device) {

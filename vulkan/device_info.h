@@ -39,6 +39,8 @@ struct DeviceInfo {
   bool reportsBudget = false;
   bool isLavapipe = false;
   uint32_t queueFamily = 0;
+  /// One that binds memory to sparse buffers, which on RADV may be another.
+  std::optional<uint32_t> bindingFamily;
   uint32_t timestampBits = 0;
   /// Differs between any two drivers or GPUs that may compile a shader differently.
   std::string identity;
@@ -59,6 +61,9 @@ struct DeviceInfo {
   std::optional<ForeignDevice> foreign;
 
   [[nodiscard]] bool has(std::string_view feature) const { return features.contains(feature); }
+  [[nodiscard]] bool canGrowBuffers() const {
+    return bindingFamily && has("sparseBinding") && has("sparseResidencyBuffer");
+  }
   [[nodiscard]] std::string_view typeName() const;
   /// How much of `memoryBytes` this process may still take, as far as the driver says.
   [[nodiscard]] uint64_t availableBytes() const;

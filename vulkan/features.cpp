@@ -37,6 +37,8 @@ constexpr Flag kFlags[] = {
     PTXVK_CORE(shaderInt64),
     PTXVK_CORE(shaderInt16),
     PTXVK_CORE(shaderFloat64),
+    PTXVK_CORE(sparseBinding),
+    PTXVK_CORE(sparseResidencyBuffer),
     PTXVK_CORE(shaderSampledImageArrayDynamicIndexing),
     PTXVK_CORE(shaderStorageImageArrayDynamicIndexing),
     PTXVK_CORE(shaderStorageImageExtendedFormats),

@@ -48,19 +48,20 @@ OwnedPipeline ComputeProgram::createPipeline(const Constants& constants, VkPipel
   return {device_, pipeline};
 }
 
-std::string ComputeProgram::prepare(const Constants& constants, std::string_view driverData) {
+OwnedPipeline ComputeProgram::build(const Constants& constants, std::string& driverData) const {
   const VkPipelineCacheCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
                                        .initialDataSize = driverData.size(),
                                        .pInitialData = driverData.data()};
   const OwnedPipelineCache cache(device_, info, "create a pipeline cache");
-  pipelines_.emplace(constants, createPipeline(constants, cache.get()));
+  OwnedPipeline pipeline = createPipeline(constants, cache.get());
   size_t size = 0;
   check(device_.table().vkGetPipelineCacheData(device_.get(), cache.get(), &size, nullptr),
         "read a pipeline cache");
-  std::string data(size, '\0');
-  check(device_.table().vkGetPipelineCacheData(device_.get(), cache.get(), &size, data.data()),
-        "read a pipeline cache");
-  return data;
+  driverData.resize(size);
+  check(
+      device_.table().vkGetPipelineCacheData(device_.get(), cache.get(), &size, driverData.data()),
+      "read a pipeline cache");
+  return pipeline;
 }
 
 std::vector<std::pair<std::string, uint64_t>> ComputeProgram::statistics(
@@ -87,16 +88,11 @@ std::vector<std::pair<std::string, uint64_t>> ComputeProgram::statistics(
   return counts;
 }
 
-void ComputeProgram::dispatch(Queue& queue, const Constants& constants,
-                              std::span<const uint8_t> pushConstants, VkDescriptorSet descriptors,
-                              const std::array<uint32_t, 3>& groups) {
-  auto pipeline = pipelines_.find(constants);
-  if (pipeline == pipelines_.end())
-    pipeline = pipelines_.emplace(constants, createPipeline(constants, VK_NULL_HANDLE)).first;
-
+void ComputeProgram::record(VkCommandBuffer commands, const OwnedPipeline& pipeline,
+                            std::span<const uint8_t> pushConstants, VkDescriptorSet descriptors,
+                            const std::array<uint32_t, 3>& groups) const {
   const VolkDeviceTable& vk = device_.table();
-  VkCommandBuffer commands = queue.nextCommand(Work::Compute);
-  vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline->second.get());
+  vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.get());
   if (descriptors != VK_NULL_HANDLE) {
     vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1,
                                &descriptors, 0, nullptr);

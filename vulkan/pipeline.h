@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
 
 #include "vulkan/compiler.h"
@@ -9,7 +8,7 @@
 
 namespace ptxvk::vulkan {
 
-/// A compute shader, with a pipeline for each set of specialization constants it has been run with.
+/// A compute shader and its layout, which threads may share.
 class ComputeProgram {
  public:
   struct Layout {
@@ -24,20 +23,24 @@ class ComputeProgram {
 
   ComputeProgram(const Device& device, const Spirv& spirv, const Layout& layout);
 
-  [[nodiscard]] bool isPrepared(const Constants& constants) const {
-    return pipelines_.contains(constants);
+  [[nodiscard]] OwnedPipeline build(const Constants& constants = {}) const {
+    return createPipeline(constants, VK_NULL_HANDLE);
   }
-  /// Builds a pipeline ahead of `dispatch`. Returns the driver's compiled code, which makes this
-  /// quicker when a later process passes it as `driverData`.
-  std::string prepare(const Constants& constants, std::string_view driverData);
+  /// The same, and quicker if `driverData` is what an earlier process was left with there.
+  [[nodiscard]] OwnedPipeline build(const Constants& constants, std::string& driverData) const;
 
   /// Builds a pipeline only for what the driver says of it: instructions, registers, spills and so
   /// on.
   [[nodiscard]] std::vector<std::pair<std::string, uint64_t>> statistics(
       const Constants& constants) const;
 
-  void dispatch(Queue& queue, const Constants& constants, std::span<const uint8_t> pushConstants,
-                VkDescriptorSet descriptors, const std::array<uint32_t, 3>& groups);
+  void dispatch(Queue& queue, const OwnedPipeline& pipeline, std::span<const uint8_t> pushConstants,
+                VkDescriptorSet descriptors, const std::array<uint32_t, 3>& groups) const {
+    record(queue.nextCommand(Work::Compute), pipeline, pushConstants, descriptors, groups);
+  }
+  void record(VkCommandBuffer commands, const OwnedPipeline& pipeline,
+              std::span<const uint8_t> pushConstants, VkDescriptorSet descriptors,
+              const std::array<uint32_t, 3>& groups) const;
 
  private:
   [[nodiscard]] OwnedPipeline createPipeline(const Constants& constants, VkPipelineCache cache,
@@ -47,7 +50,6 @@ class ComputeProgram {
   uint32_t subgroupSize_;
   OwnedShaderModule module_;
   OwnedPipelineLayout layout_;
-  std::map<Constants, OwnedPipeline> pipelines_;
 };
 
 }  // namespace ptxvk::vulkan

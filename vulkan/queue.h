@@ -19,7 +19,10 @@ struct Region {
   Region operator+(uint64_t bytes) const { return {buffer, offset + bytes}; }
 };
 
-/// Runs commands one after another, in batches. Nothing waits unless asked to.
+/// A semaphore that counts, from 0.
+OwnedSemaphore makeTimeline(const Device& device);
+
+/// Runs commands in batches, with the effect of one after another. Nothing waits unless asked to.
 class Queue {
  public:
   explicit Queue(const Device& device);
@@ -31,9 +34,14 @@ class Queue {
 
   /// Where to record one command, which sees the effects of all earlier ones.
   VkCommandBuffer nextCommand(Work work);
-  /// Lets the host see what the latest command writes to mapped memory, as soon as it has run. Some
-  /// drivers flush their caches for the host only then.
-  void publishToHost() const;
+  /// The same for a transfer that touches only those bytes, and so may overlap other such ones.
+  VkCommandBuffer nextTransfer(Region to, uint64_t written, const Region* from = nullptr,
+                               uint64_t read = 0);
+  /// Lets the host see what the latest command writes to mapped memory, before later work runs.
+  /// Some drivers flush their caches for the host only then.
+  void publishToHost() { isPublishing_ = true; }
+  /// Holds back all that has not been submitted yet, until a semaphore has that value.
+  void holdUntil(VkSemaphore semaphore, uint64_t value);
   /// Holds an object until the commands recorded so far have finished.
   void keepAlive(std::shared_ptr<const void> object) { current_.kept.push_back(std::move(object)); }
 
@@ -60,6 +68,8 @@ class Queue {
   void fill(Region to, uint64_t size, uint32_t word = 0);
   /// Waits.
   void read(Region from, std::span<uint8_t> bytes);
+  /// Waits. Returns nothing, and is quicker, if the bytes there are the same as `known`.
+  std::optional<std::vector<uint8_t>> readIfChanged(Region from, std::span<const uint8_t> known);
 
  private:
   struct Batch {
@@ -70,9 +80,23 @@ class Queue {
     std::vector<std::shared_ptr<const void>> kept;
   };
 
+  /// The bytes that a transfer reads or writes.
+  struct Access {
+    VkBuffer buffer = VK_NULL_HANDLE;
+    uint64_t start = 0;
+    uint64_t end = 0;
+    bool isWrite = false;
+  };
+
   void begin();
+  void openCommand();
+  [[nodiscard]] bool mayJoin(const Access& access) const;
+  void writeInline(Region to, std::span<const uint8_t> bytes);
+  void recordUpload();
+  /// It is valid until the next.
+  std::span<const uint8_t> readPiece(Region from, uint64_t most);
   void fenceOffForeignWork() const;
-  void barrier(VkPipelineStageFlags stages, VkAccessFlags accesses) const;
+  void barrier(VkPipelineStageFlags stages, VkAccessFlags accesses);
 
   const Device& device_;
   VkQueue queue_ = VK_NULL_HANDLE;
@@ -84,7 +108,14 @@ class Queue {
   uint64_t batchCount_ = 0;
   /// Later work may depend on a batch that was not taken, so a failure stays.
   VkResult submission_ = VK_SUCCESS;
+  uint32_t commandsPerBatch_;
   Work lastWork_ = Work::Transfer;
+  bool isPublishing_ = false;
+  /// Of the commands since the last barrier, if those are all known. Otherwise empty.
+  std::vector<Access> accesses_;
+  /// The latest command, if that is a small upload which the next may extend. It is not recorded
+  /// yet, and its place is the last of `accesses_`.
+  std::vector<uint8_t> upload_;
   /// Staged since the queue was last seen idle.
   uint64_t stagedBytes_ = 0;
   std::unique_ptr<Buffer> readback_;

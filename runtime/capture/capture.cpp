@@ -107,7 +107,7 @@ std::string Capture::store(std::span<const uint8_t> bytes, std::string_view exte
 }
 
 Json Capture::withContents(Json object, const Bytes& bytes) {
-  if (std::ranges::adjacent_find(bytes, std::not_equal_to{}) == bytes.end()) {
+  if (bytes.empty() || std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0) {
     object["fill"] = bytes.empty() ? 0 : bytes[0];
   } else {
     object["file"] = store(bytes, ".bin");

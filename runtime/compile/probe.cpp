@@ -126,8 +126,11 @@ std::vector<Sample<Real>> probe(vulkan::Queue& queue, const Target& target,
   const vulkan::Buffer buffer(queue.device(), bytes.size(), vulkan::Memory::Shared);
   std::memcpy(buffer.mapped().data(), bytes.data(), bytes.size());
   const uint64_t address = buffer.address();
-  vulkan::ComputeProgram program(queue.device(), vulkan::compileGlsl(source), {sizeof(address)});
-  program.dispatch(queue, {}, bytesOf(std::span(&address, 1)), VK_NULL_HANDLE, {kGroups, 1, 1});
+  const vulkan::ComputeProgram program(queue.device(), vulkan::compileGlsl(source),
+                                       {sizeof(address)});
+  const vulkan::OwnedPipeline pipeline = program.build();
+  program.dispatch(queue, pipeline, bytesOf(std::span(&address, 1)), VK_NULL_HANDLE,
+                   {kGroups, 1, 1});
   queue.finish();
   std::memcpy(samples.data(), buffer.mapped().data(), bytes.size());
   return samples;

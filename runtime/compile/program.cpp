@@ -8,6 +8,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
+#include "runtime/compile/recipes.h"
 #include "runtime/core/error.h"
 #include "runtime/core/float_environment.h"
 #include "translator/abi/manifest_json.h"
@@ -21,28 +22,25 @@ namespace ptxvk::runtime {
 
 namespace {
 
-/// The manifest, the GLSL and the SPIR-V, with a NUL after each text.
+/// The manifest, the pointer parameters, the GLSL and the SPIR-V, with a NUL after each text.
 std::string serialize(const CompiledKernel& kernel) {
-  std::string entry = toJson(kernel.manifest) + '\0' + kernel.glsl + '\0';
+  const nlohmann::json pointers =
+      kernel.pointerParameters ? nlohmann::json(*kernel.pointerParameters) : nullptr;
+  std::string entry = toJson(kernel.manifest) + '\0' + pointers.dump() + '\0' + kernel.glsl + '\0';
   return entry.append(reinterpret_cast<const char*>(kernel.spirv.data()),
                       sizeof(uint32_t) * kernel.spirv.size());
 }
 
 CompiledKernel deserialize(std::string_view entry) {
-  const size_t glslAt = entry.find('\0') + 1;
+  const size_t pointersAt = entry.find('\0') + 1;
+  const size_t glslAt = entry.find('\0', pointersAt) + 1;
   const size_t spirvAt = entry.find('\0', glslAt) + 1;
   CompiledKernel kernel{&entry[glslAt], vulkan::Spirv((entry.size() - spirvAt) / sizeof(uint32_t)),
-                        manifestFromJson(entry.data())};
+                        manifestFromJson(entry.substr(0, pointersAt - 1))};
+  if (const auto pointers = nlohmann::json::parse(&entry[pointersAt]); pointers.is_array())
+    kernel.pointerParameters = pointers.get<std::vector<uint32_t>>();
   std::memcpy(kernel.spirv.data(), &entry[spirvAt], entry.size() - spirvAt);
   return kernel;
-}
-
-std::string spell(const TranslationOptions& options) {
-  const auto [math, stackBytes, splitsGrid, spillsShared, reachesPinned, fixesBindings,
-              hasFullTextures, suitsAnyBlockWidth, watched] = options;
-  return fmt::format("{} {} {} {} {} {} {} {} {}", nameOf(math), stackBytes, splitsGrid,
-                     spillsShared, reachesPinned, fixesBindings, hasFullTextures,
-                     suitsAnyBlockWidth, static_cast<int>(watched));
 }
 
 }  // namespace
@@ -55,7 +53,7 @@ struct Program::State {
   ir::Module module;
 };
 
-Program::Program(SourceFile source) : state_(std::make_unique<State>()) {
+Program::Program(SourceFile source) : state_(std::make_shared<State>()) {
   if (const Diagnostics errors = parser::checkHeader(source.text); !errors.empty()) {
     throw InputError(fmt::format("cannot use {}\n{}", source.name, describe(source, errors)));
   }
@@ -64,8 +62,7 @@ Program::Program(SourceFile source) : state_(std::make_unique<State>()) {
   state_->kernelNames = parser::scanKernelNames(state_->source.text);
 }
 
-Program::Program(Program&& other) noexcept = default;
-Program::~Program() = default;
+const std::string& Program::digest() const { return state_->digest; }
 
 const SourceFile& Program::source() const { return state_->source; }
 
@@ -124,7 +121,10 @@ std::optional<CompiledKernel> Program::compile(std::string_view kernel, const Ta
   std::optional<TranslatedKernel> translated =
       translateKernel(module(), id, target, options, diagnostics);
   if (!translated) return std::nullopt;
-  CompiledKernel compiled{std::move(translated->glsl), {}, std::move(translated->manifest)};
+  CompiledKernel compiled{std::move(translated->glsl),
+                          {},
+                          std::move(translated->manifest),
+                          std::move(translated->pointerParameters)};
   try {
     compiled.spirv = vulkan::compileGlsl(
         compiled.glsl, {.keepsRounding = options.math != MathMode::Fast,

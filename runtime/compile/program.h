@@ -16,18 +16,22 @@ struct CompiledKernel {
   std::string glsl;
   vulkan::Spirv spirv;
   Manifest manifest;
+  /// As in `TranslatedKernel`.
+  std::optional<std::vector<uint32_t>> pointerParameters{};
 };
 
 /// A module's text, which is parsed when first needed. It needs no device, and threads may share
-/// it.
+/// it. Copies share the text and the parse.
 class Program {
  public:
   /// Throws `InputError` if the text is not PTX at all. Other errors wait for the kernels that
   /// they affect.
   explicit Program(SourceFile source);
-  Program(Program&& other) noexcept;
-  ~Program();
 
+  /// Whether one is a copy of the other.
+  bool operator==(const Program&) const = default;
+  /// Of its text.
+  [[nodiscard]] const std::string& digest() const;
   [[nodiscard]] const SourceFile& source() const;
   [[nodiscard]] const ir::Module& module() const;
   /// These two need no parse.
@@ -53,7 +57,7 @@ class Program {
 
  private:
   struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace ptxvk::runtime

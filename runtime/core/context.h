@@ -1,13 +1,16 @@
 #pragma once
 
 #include <chrono>
+#include <map>
+#include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 
 #include "runtime/compile/cache.h"
+#include "runtime/compile/workers.h"
+#include "runtime/core/extra_pools.h"
 #include "runtime/core/options.h"
-#include "runtime/core/pool.h"
+#include "runtime/core/profile.h"
 #include "runtime/core/status.h"
 #include "runtime/images/image_table.h"
 
@@ -26,10 +29,15 @@ class Context {
   [[nodiscard]] vulkan::Queue& queue() { return queue_; }
   [[nodiscard]] Pool& pool() { return pool_; }
   [[nodiscard]] const Cache& cache() const { return cache_; }
-  /// Host memory, which kernels reach once `translation.reachesPinned` is set.
-  Pool& pinned();
-  /// Null before that.
-  [[nodiscard]] const Pool* pinnedIfAny() const { return pinned_ ? &*pinned_ : nullptr; }
+  [[nodiscard]] ExtraPools& extraPools() { return extraPools_; }
+  [[nodiscard]] bool compilesAhead() const { return compilesAhead_; }
+
+  /// Any thread may use these three.
+  [[nodiscard]] Workers& workers() { return workers_; }
+  /// Null unless the options ask for one.
+  [[nodiscard]] Profile* profile() { return profile_.get(); }
+  /// Those of `images`.
+  vulkan::DescriptorArrays& descriptors();
 
   enum class Use : uint8_t { Parameters, Spill, Grid };
   /// At least `size` bytes for one launch. Work runs in order, so all launches share them.
@@ -68,23 +76,29 @@ class Context {
 
   /// Lavapipe compiles a pipeline at its first dispatch, and crashes if the process exits
   /// meanwhile. So there a new pipeline gets an empty dispatch, in a batch that is known to end.
-  void compileAhead(const std::function<void()>& dispatchNothing);
+  void compileInQueue(const std::string& kernel, const std::function<void()>& dispatchNothing);
+  /// The kernels of those batches that have not finished, by their marks.
+  const std::map<uint64_t, std::string>& queuedCompiles();
   /// Waits for all work, but gives up once kernels have run for that long.
   bool finishesWithin(std::chrono::nanoseconds limit);
 
  private:
   Cache cache_;
-  uint64_t pinnedBytes_;
+  bool compilesAhead_;
   vulkan::Device device_;
   vulkan::Queue queue_;
   Pool pool_;
-  std::optional<Pool> pinned_;
+  ExtraPools extraPools_;
   std::array<std::optional<Allocation>, 3> scratch_;
   std::optional<Allocation> heap_;
   Status status_;
+  std::mutex descriptorsMutex_;
+  std::optional<vulkan::DescriptorArrays> descriptors_;
   std::optional<ImageTable> images_;
-  /// The marks of those batches.
-  std::set<uint64_t> compiles_;
+  std::map<uint64_t, std::string> compiles_;
+  std::unique_ptr<Profile> profile_;
+  /// Last, since its tasks use the others.
+  Workers workers_;
 };
 
 }  // namespace ptxvk::runtime

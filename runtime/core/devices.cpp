@@ -85,8 +85,11 @@ Target targetOf(const vulkan::DeviceInfo& device) {
   return target;
 }
 
-Watched watchedOn(const Target& target) {
-  return target.runsOnHost || vulkan::isValidationRequested() ? Watched::All : Watched::Stores;
+void adaptToRuntime(TranslationOptions& options, const Target& target) {
+  // A CPU clamps every load anyway, and a GPU would pay for it.
+  options.watched =
+      target.runsOnHost || vulkan::isValidationRequested() ? Watched::All : Watched::Stores;
+  options.pushesSharedSize = true;
 }
 
 Target probedTargetOf(const vulkan::DeviceInfo& device) {

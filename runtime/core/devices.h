@@ -21,7 +21,7 @@ Target targetOf(const vulkan::DeviceInfo& device);
 /// The same with its float behaviour, for which it is opened.
 Target probedTargetOf(const vulkan::DeviceInfo& device);
 
-/// What the runtime has kernels report. A CPU clamps every load anyway, and a GPU would pay for it.
-Watched watchedOn(const Target& target);
+/// Sets the options in which the runtime's shaders differ from offline ones.
+void adaptToRuntime(TranslationOptions& options, const Target& target);
 
 }  // namespace ptxvk::runtime

@@ -20,11 +20,19 @@ struct Options {
   std::optional<Target> profile;
   TranslationOptions translation;
   uint64_t poolBytes = uint64_t{512} << 20;
-  /// Host memory that kernels can reach, which is taken when first needed.
+  /// The pool takes memory only as it fills, on a device that allows that.
+  bool growsPool = false;
+  /// The most host memory that kernels can reach, and the most device memory beside the pool. Both
+  /// are taken as they are needed.
   uint64_t pinnedBytes = uint64_t{256} << 20;
+  uint64_t extraBytes = 0;
   /// The part of the pool that kernels' `malloc` may take.
   uint64_t heapBytes = abi::kDefaultHeapBytes;
   bool usesCache = true;
+  /// Launches are remembered in the cache, and modules are compiled on other threads as they load.
+  bool compilesAhead = false;
+  /// Each launch is timed.
+  bool profiles = false;
   /// Where the text of `vprintf` goes.
   std::FILE* output = stdout;
   /// Told of each step of a suite's case before it starts, as in "running 'k'". May be empty.

@@ -3,13 +3,15 @@
 #include <memory>
 
 #include "runtime/files/files.h"
-#include "vulkan/queue.h"
+#include "vulkan/sparse_memory.h"
 
 using VmaVirtualBlock = struct VmaVirtualBlock_T*;
 
 namespace ptxvk::runtime {
 
 class Pool;
+
+inline constexpr uint64_t kSmallestPool = 1 << 20;
 
 /// A range of the pool, which must outlive it. Freeing needs no wait, since all work is in order.
 class Allocation {
@@ -19,6 +21,7 @@ class Allocation {
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
 
+  [[nodiscard]] const Pool& pool() const { return pool_; }
   [[nodiscard]] uint64_t size() const { return size_; }
   /// Its start as a module of that address size sees it.
   [[nodiscard]] uint64_t pointer(uint32_t addressSize) const;
@@ -38,14 +41,14 @@ class Allocation {
   uint64_t handle_ = 0;
 };
 
-/// All global memory: one buffer that 32-bit pointers are offsets into. Its first page is never
-/// handed out, so that no pointer is null, and its last takes the accesses that are out of range.
+/// Global memory: one buffer that 32-bit pointers are offsets into. Its first page is never handed
+/// out, so that no pointer is null, and its last takes the accesses that are out of range.
 class Pool {
  public:
-  /// It is smaller than `size` if the device has no room for that.
-  Pool(vulkan::Queue& queue, uint64_t size) : Pool(queue, size, vulkan::Memory::Device) {}
-  /// Pinned memory, whose 32-bit pointers follow those of `below`.
-  Pool(vulkan::Queue& queue, uint64_t size, const Pool& below);
+  /// It is smaller than `size` if the device has no room for that. A sparse one takes memory only
+  /// as it fills. Its 32-bit pointers start at `narrowStart` or just above.
+  Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory = vulkan::Memory::Device,
+       uint64_t narrowStart = 0);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
@@ -56,22 +59,30 @@ class Pool {
   [[nodiscard]] uint64_t start(uint32_t addressSize) const;
   [[nodiscard]] const vulkan::Buffer& buffer() const { return *buffer_; }
   [[nodiscard]] uint64_t size() const { return size_; }
-  /// The offset that stray pointers are clamped to.
-  [[nodiscard]] uint32_t limit() const;
+  [[nodiscard]] bool isPinned() const { return !buffer_->mapped().empty(); }
+  /// The offset that stray pointers are clamped to. It rises as a sparse pool fills.
+  [[nodiscard]] uint64_t limit() const;
+  [[nodiscard]] bool holds(uint64_t pointer, uint32_t addressSize) const {
+    return pointer - start(addressSize) < limit();
+  }
+  [[nodiscard]] bool hasRoomFor(uint64_t size, uint32_t alignment) const;
   /// Waits.
   Bytes read(uint64_t offset, uint64_t size);
+  [[nodiscard]] uint64_t usedBytes() const;
   [[nodiscard]] uint64_t unusedBytes() const;
 
  private:
   friend class Allocation;
 
-  Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory);
+  void backUpTo(uint64_t end);
 
   vulkan::Queue& queue_;
   uint64_t size_;
   uint64_t narrowStart_ = 0;
   bool isCutDown_ = false;
   std::unique_ptr<vulkan::Buffer> buffer_;
+  /// Null unless the buffer is sparse.
+  std::unique_ptr<vulkan::SparseMemory> backing_;
   VmaVirtualBlock free_ = nullptr;
 };
 

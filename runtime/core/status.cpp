@@ -53,19 +53,15 @@ std::string_view describe(Fault fault) {
 /// Reads what the pointers of messages point to, each only once.
 class PoolReader {
  public:
-  PoolReader(Pool& pool, const Pool* pinned) : pool_(pool), pinned_(pinned) {}
+  PoolReader(Pool& pool, const ExtraPools& extra) : pool_(pool), extra_(extra) {}
 
   const Bytes& bytesAt(const Message& message, uint64_t pointer) {
-    const uint64_t offset = pointer - pool_.start(message.addressSize);
-    const auto [entry, isNew] = cache_.try_emplace(offset);
-    if (isNew && offset < pool_.size()) {
-      entry->second = pool_.read(offset, std::min(kLongestString, pool_.size() - offset));
-    } else if (isNew && pinned_ != nullptr) {
-      const uint64_t first =
-          std::min(pointer - pinned_->start(message.addressSize), pinned_->size());
-      const uint8_t* bytes = pinned_->buffer().mapped().data();
-      entry->second.assign(bytes + first,
-                           bytes + std::min(first + kLongestString, pinned_->size()));
+    const uint32_t width = message.addressSize;
+    const auto [entry, isNew] = cache_.try_emplace(pointer);
+    Pool* const pool = pool_.holds(pointer, width) ? &pool_ : extra_.holding(pointer, width);
+    if (isNew && pool != nullptr) {
+      const uint64_t offset = pointer - pool->start(width);
+      entry->second = pool->read(offset, std::min(kLongestString, pool->limit() - offset));
     }
     return entry->second;
   }
@@ -79,7 +75,7 @@ class PoolReader {
 
  private:
   Pool& pool_;
-  const Pool* pinned_;
+  const ExtraPools& extra_;
   std::map<uint64_t, Bytes> cache_;
 };
 
@@ -128,14 +124,14 @@ Fault Status::fault() const {
   return *reinterpret_cast<const volatile Fault*>(buffer_.mapped().data());
 }
 
-std::string Status::collect(Pool& pool, const Pool* pinned, const Printer& print) {
+std::string Status::collect(Pool& pool, const ExtraPools& extra, const Printer& print) {
   uint8_t* block = buffer_.mapped().data();
   Header header{};
   std::memcpy(&header, block, sizeof(header));
   std::memset(block, 0, sizeof(header));
 
   std::string error(describe(header.fault));
-  PoolReader reader(pool, pinned);
+  PoolReader reader(pool, extra);
   std::vector<Message> messages(std::min(header.messageCount, kCapacity));
   std::vector<Bytes> contents(messages.size());
   for (size_t i = 0; i < messages.size(); ++i) {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "runtime/core/pool.h"
+#include "runtime/core/extra_pools.h"
 #include "translator/abi/fault.h"
 
 namespace ptxvk::runtime {
@@ -24,7 +24,7 @@ class Status {
 
   /// Prints the messages and clears everything. Returns what went wrong, or an empty string. No
   /// work may be running.
-  std::string collect(Pool& pool, const Pool* pinned, const Printer& print);
+  std::string collect(Pool& pool, const ExtraPools& extra, const Printer& print);
 
  private:
   vulkan::Buffer buffer_;

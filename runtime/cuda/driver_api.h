@@ -122,6 +122,8 @@ struct Sampler {
   float levelBias, lowestLevel, highestLevel;
   std::array<float, 4> border;
   int reserved[12];
+
+  bool operator==(const Sampler&) const = default;
 };
 
 /// The same in both APIs.

@@ -20,9 +20,9 @@ vulkan::DescriptorArrays ImageTable::makeDescriptors(const vulkan::Device& devic
           kImageHandles};
 }
 
-ImageTable::ImageTable(vulkan::Queue& queue)
+ImageTable::ImageTable(vulkan::Queue& queue, vulkan::DescriptorArrays& descriptors)
     : queue_(queue),
-      descriptors_(makeDescriptors(queue.device())),
+      descriptors_(descriptors),
       records_(queue.device(), kDetailedImageTableBytes, vulkan::Memory::Device),
       hasDetails_(kImageHandles),
       freeHandles_(std::make_shared<std::vector<uint32_t>>()) {

@@ -57,7 +57,7 @@ class ImageTable {
     vulkan::OwnedSampler sampler;
   };
 
-  explicit ImageTable(vulkan::Queue& queue);
+  ImageTable(vulkan::Queue& queue, vulkan::DescriptorArrays& descriptors);
   /// The arrays of `ImageBinding`.
   static vulkan::DescriptorArrays makeDescriptors(const vulkan::Device& device);
 
@@ -68,7 +68,7 @@ class ImageTable {
 
  private:
   vulkan::Queue& queue_;
-  vulkan::DescriptorArrays descriptors_;
+  vulkan::DescriptorArrays& descriptors_;
   vulkan::Buffer records_;
   /// By handle. Most textures have none, and are spared a second write.
   std::vector<bool> hasDetails_;

@@ -133,7 +133,7 @@ std::map<std::string, double> CaseRun::launch(std::span<const Launch> steps, boo
   for (const Launch& step : steps) {
     if (kernels.insert(step.kernel).second) announce("translating", {step.kernel});
     executor_.prepare(step.kernel);
-    arguments.push_back(argumentsOf(step));
+    executor_.compile(step.kernel, step.shape, arguments.emplace_back(argumentsOf(step)));
   }
   // A mark has a cost, so repeats of a kernel share one pair.
   const auto sharesMarks = [&](size_t own, size_t other) {

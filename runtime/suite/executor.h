@@ -11,6 +11,9 @@ namespace ptxvk::runtime::suite {
 /// The pool starts with a page that no buffer is in.
 inline constexpr uint64_t kLowestAddress = 65536;
 
+/// How many modules stay parsed and compiled, for cases that take turns among them.
+inline constexpr size_t kKeptModules = 16;
+
 /// The handle for each level in an image's `surfaces`.
 using Surfaces = std::map<uint64_t, uint64_t>;
 
@@ -49,6 +52,9 @@ class Executor {
 
   /// Compiles a kernel, and checks that its references are bound.
   virtual void prepare(const std::string& kernel) = 0;
+  /// Does what compiling is left for one launch of it, as a step of its own.
+  virtual void compile(const std::string& /*kernel*/, const LaunchShape& /*shape*/,
+                       const std::vector<Bytes>& /*arguments*/) {}
   /// The GLSL of a prepared kernel, if the device runs any.
   virtual std::string shaderOf(const std::string& /*kernel*/) { return ""; }
   /// Each argument is as large as its parameter.

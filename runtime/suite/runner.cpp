@@ -1,5 +1,7 @@
 #include "runtime/suite/runner.h"
 
+#include <algorithm>
+
 #include "runtime/files/inputs.h"
 #include "runtime/suite/case_run.h"
 
@@ -7,13 +9,10 @@ namespace ptxvk::runtime::suite {
 namespace {
 
 /// The first module that has the case's first kernel. If none has, the last one will say so.
-Program programFor(const Case& testCase, Input& input) {
-  for (size_t i = 0;; ++i) {
-    Program program(std::move(input.modules[i].source));
-    if (i + 1 == input.modules.size() || testCase.launches.empty() ||
-        program.hasKernel(testCase.launches[0].kernel))
-      return program;
-  }
+const Program& programFor(const Case& testCase, const std::vector<Program>& programs) {
+  return *std::find_if(programs.begin(), programs.end() - 1, [&](const Program& program) {
+    return testCase.launches.empty() || program.hasKernel(testCase.launches[0].kernel);
+  });
 }
 
 }  // namespace
@@ -29,12 +28,22 @@ Runner::~Runner() = default;
 std::string Runner::deviceName() const { return executor_->deviceName(); }
 
 void Runner::load(const Case& testCase) {
-  if (testCase.module == moduleFiles_) return;
-  moduleFiles_ = {};
-  Input input = testCase.module.read();
-  executor_->load(programFor(testCase, input));
-  // The next case may mean another module of a binary.
-  if (input.modules.size() == 1) moduleFiles_ = testCase.module;
+  const auto known = std::ranges::find_if(
+      inputs_, [&](const auto& input) { return input.first == testCase.module; });
+  if (known == inputs_.end()) {
+    std::vector<Program> programs;
+    for (Input::Module& module : testCase.module.read().modules)
+      programs.emplace_back(std::move(module.source));
+    if (inputs_.size() == kKeptModules) inputs_.erase(inputs_.begin());
+    inputs_.emplace_back(testCase.module, std::move(programs));
+  } else {
+    std::rotate(known, known + 1, inputs_.end());
+  }
+  const Program& program = programFor(testCase, inputs_.back().second);
+  if (loaded_ == program) return;
+  loaded_.reset();
+  executor_->load(program);
+  loaded_ = program;
 }
 
 std::string Runner::with(const Case& testCase, const std::function<void(CaseRun&)>& work,
@@ -44,7 +53,7 @@ std::string Runner::with(const Case& testCase, const std::function<void(CaseRun&
     if (module == nullptr) {
       load(testCase);
     } else {
-      moduleFiles_ = {};
+      loaded_.reset();
       executor_->load(Program(*module));
     }
     CaseRun run(*executor_, testCase);

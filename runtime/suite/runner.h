@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "runtime/compile/program.h"
 #include "runtime/core/options.h"
 #include "runtime/suite/suite.h"
 #include "translator/diagnostic.h"
@@ -43,8 +44,10 @@ class Runner {
   void load(const Case& testCase);
 
   std::unique_ptr<Executor> executor_;
-  /// Of the latest module, whose compiled kernels the next case may need too.
-  ModuleFiles moduleFiles_;
+  /// The modules in each set of files, with the latest last.
+  std::vector<std::pair<ModuleFiles, std::vector<Program>>> inputs_;
+  /// What the executor has, if that is one of those.
+  std::optional<Program> loaded_;
 };
 
 }  // namespace ptxvk::runtime::suite

@@ -17,8 +17,15 @@ constexpr uint32_t kMarksPerPool = 64;
 VulkanExecutor::~VulkanExecutor() { context_.queue().drain(); }
 
 void VulkanExecutor::load(Program program) {
-  module_.reset();
-  module_ = std::make_unique<Module>(context_, std::move(program));
+  const auto same = std::ranges::find_if(
+      modules_, [&](const auto& module) { return module->program() == program; });
+  if (same == modules_.end()) {
+    if (modules_.size() == kKeptModules) modules_.erase(modules_.begin());
+    modules_.push_back(std::make_unique<Module>(context_, std::move(program)));
+  } else {
+    std::rotate(same, same + 1, modules_.end());
+  }
+  module_ = modules_.back().get();
 }
 
 void VulkanExecutor::clear() {
@@ -118,6 +125,16 @@ const Bytes& VulkanExecutor::layOut(const std::string& kernel,
   for (size_t i = 0; i < arguments.size(); ++i)
     std::ranges::copy(arguments[i], parameters_.data() + manifest.parameters[i].offset);
   return parameters_;
+}
+
+void VulkanExecutor::compile(const std::string& kernel, const LaunchShape& shape,
+                             const std::vector<Bytes>& arguments) {
+  Kernel& compiled = module_->kernel(kernel);
+  const Bytes& parameters = layOut(kernel, arguments);
+  if (!compiled.compilingFor(shape, parameters)) return;
+  if (announce) announce(fmt::format("compiling '{}'", kernel));
+  compiled.prepare(shape, parameters);
+  if (!context_.queuedCompiles().empty()) context_.queue().finish();
 }
 
 void VulkanExecutor::launch(const std::string& kernel, const LaunchShape& shape,

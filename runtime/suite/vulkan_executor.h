@@ -30,6 +30,8 @@ class VulkanExecutor : public Executor {
   Bytes readVariable(const std::string& name) override;
   uint64_t addressOf(const std::string& variable) override;
   void prepare(const std::string& kernel) override;
+  void compile(const std::string& kernel, const LaunchShape& shape,
+               const std::vector<Bytes>& arguments) override;
   std::string shaderOf(const std::string& kernel) override {
     return module_->kernel(kernel).glsl();
   }
@@ -57,7 +59,9 @@ class VulkanExecutor : public Executor {
   Context context_;
   /// What each case starts with.
   bool hasFullTextures_ = context_.translation.hasFullTextures;
-  std::unique_ptr<Module> module_;
+  /// The latest come last, and the current one is among them.
+  std::vector<std::unique_ptr<Module>> modules_;
+  Module* module_ = nullptr;
   /// The first is what `reserve` took, if it was called.
   std::deque<Allocation> allocations_;
   std::map<std::string, Range> buffers_;

@@ -122,8 +122,8 @@ class FixedBindings : public testing::Test {
         context.device(), spirv,
         {manifest.pushConstantBytes, descriptors.layout(), manifest.subgroupSize});
     const auto shape = runtime::constantsFor(manifest, {.block = {kThreads, 1, 1}});
-    program.prepare(shape, "");
-    program.dispatch(context.queue(), shape, constants, descriptors.set(), {1, 1, 1});
+    const vulkan::OwnedPipeline pipeline = program.build(shape);
+    program.dispatch(context.queue(), pipeline, constants, descriptors.set(), {1, 1, 1});
     context.synchronize();
   }
 

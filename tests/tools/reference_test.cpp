@@ -46,9 +46,11 @@ TEST(ReferenceSuites, AllPassAndOnlyOneKernelRaces) {
   // Clang moved a load of the kernel's flag above the barrier that guards it.
   EXPECT_THAT(warnings, testing::Contains(HasSubstr("last_block.32.ptx:116")));
   // Cooperative groups clear single bits of a fresh shared word, and `-G` copies padding.
-  const auto isOfCooperativeGroups = testing::AllOf(
-      testing::ContainsRegex("tile-of-several-warps|reserved-shared-offset"), HasSubstr("uninitialised"));
-  EXPECT_THAT(warnings, testing::Each(testing::AnyOf(HasSubstr("last_block"), isOfCooperativeGroups)));
+  const auto isOfCooperativeGroups =
+      testing::AllOf(testing::ContainsRegex("tile-of-several-warps|reserved-shared-offset"),
+                     HasSubstr("uninitialised"));
+  EXPECT_THAT(warnings,
+              testing::Each(testing::AnyOf(HasSubstr("last_block"), isOfCooperativeGroups)));
 }
 
 /// A snippet's body starts on line 8, with %r1 = %tid.x and %a0 pointing to 64 words of zeros.

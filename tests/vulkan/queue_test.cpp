@@ -27,8 +27,8 @@ TEST(Queue, PublishesToTheHostAfterEachKernelThatMayWritePinnedMemory) {
   static size_t hostBarriers = 0;
   static PFN_vkCmdPipelineBarrier real = nullptr;
   runtime::Context context({.poolBytes = 1 << 20, .pinnedBytes = 1 << 20});
-  const runtime::Allocation pinned(context.pinned(), 4);
-  context.translation.reachesPinned = true;
+  const runtime::Allocation pinned(context.extraPools().pinnedWithRoom(4), 4);
+  context.extraPools().open(pinned.pool());
   runtime::Module module(
       context,
       runtime::Program(
@@ -43,11 +43,13 @@ TEST(Queue, PublishesToTheHostAfterEachKernelThatMayWritePinnedMemory) {
   real = std::exchange(const_cast<VolkDeviceTable&>(context.device().table()).vkCmdPipelineBarrier,
                        [](VkCommandBuffer commands, VkPipelineStageFlags from,
                           VkPipelineStageFlags to, auto... rest) {
-                         hostBarriers += to == VK_PIPELINE_STAGE_HOST_BIT ? 1 : 0;
+                         hostBarriers += (to & VK_PIPELINE_STAGE_HOST_BIT) != 0 ? 1 : 0;
                          real(commands, from, to, rest...);
                        });
   launch();
   launch();
+  launch();
+  // Each comes before the next kernel, which may wait for the host.
   EXPECT_EQ(hostBarriers, 2U);
   context.synchronize();
 }

@@ -6,7 +6,9 @@
 
 #include "runtime/core/devices.h"
 #include "runtime/core/error.h"
+#include "runtime/core/module.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/inputs.h"
 
 namespace ptxvk::cli {
 
@@ -39,9 +41,22 @@ int clearCache() {
 int warmCache(TranslateArguments arguments, const std::string& device) {
   if (runtime::Cache::standard().folder().empty())
     throw runtime::InputError("the cache is off; set PTXVK_CACHE_DIR");
-  arguments.target = runtime::probedTargetOf(runtime::restrictedDevice(device, std::nullopt));
-  arguments.options.watched = runtime::watchedOn(arguments.target);
+  runtime::Context context(
+      {.device = device, .translation = arguments.options, .poolBytes = runtime::kSmallestPool});
+  arguments.target = context.target;
+  arguments.options = context.translation;
   const int status = translate(arguments);
+  size_t pipelines = 0;
+  if (status <= kFailure) {
+    context.translation.reachesPinned = false;
+    forEachModule(arguments, [&](runtime::Input::Module& module) {
+      pipelines +=
+          runtime::Module(context, runtime::Program(std::move(module.source))).buildRemembered();
+      return kSuccess;
+    });
+  }
+  if (pipelines != 0)
+    fmt::print("Built {} pipelines that earlier runs have launched.\n", pipelines);
   showCache(false);
   return status;
 }

@@ -294,8 +294,7 @@ void addCache(CLI::App& app, int& status) {
     status = clearCache();
   });
 
-  CLI::App& warm =
-      *command.add_subcommand("warm", "Translate a program's kernels before it starts");
+  CLI::App& warm = *command.add_subcommand("warm", "Compile a program's kernels before it starts");
   const auto arguments = std::make_shared<TranslateArguments>();
   addInputOptions(warm, *arguments);
   addWorkOptions(warm, *arguments);

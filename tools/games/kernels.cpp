@@ -16,7 +16,7 @@ KernelCheck::KernelCheck(bool warmsCache)
     const vulkan::DeviceInfo device =
         runtime::restrictedDevice(runtime::inEnvironment("PTXVK_DEVICE"), std::nullopt);
     target_ = runtime::probedTargetOf(device);
-    options_.watched = runtime::watchedOn(target_);
+    runtime::adaptToRuntime(options_, target_);
     device_ = device.name;
   } catch (const std::runtime_error& error) {
     whyNoDevice_ = error.what();

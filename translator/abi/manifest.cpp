@@ -12,6 +12,10 @@ bool Manifest::needs(HostValue value) const {
   return std::ranges::count(hostValues, value, &PushConstant::value) != 0;
 }
 
+bool Manifest::has(SpecializationConstant constant) const {
+  return std::ranges::count(specializationConstants, constant) != 0;
+}
+
 uint32_t Manifest::invocationsFor(uint32_t threads) const {
   if (subgroupSize == 0) return threads;
   const uint32_t threadsPerSubgroup = std::max(subgroupSize, warpSize);
@@ -23,9 +27,10 @@ Manifest::Field Manifest::Field::of(const ir::Variable& variable) {
 }
 
 std::string_view nameOf(HostValue value) {
-  constexpr std::string_view kNames[] = {
-      "pool",     "poolLimit",  "variables", "imageTable", "status", "spill",         "gridStart",
-      "gridSize", "parameters", "zero",      "pinned",     "heap",   "gridWorkspace", "gridId"};
+  constexpr std::string_view kNames[] = {"pool",          "poolLimit", "variables", "imageTable",
+                                         "status",        "spill",     "gridStart", "gridSize",
+                                         "parameters",    "zero",      "pinned",    "heap",
+                                         "gridWorkspace", "gridId",    "sharedSize"};
   return kNames[static_cast<size_t>(value)];
 }
 

@@ -27,6 +27,7 @@ enum class HostValue : uint8_t {
   Heap,    ///< The device address and the size of the memory that `malloc` serves, in 64 bits each.
   GridWorkspace,  ///< For a cooperative launch, a pointer to memory where its blocks meet; else 0.
   GridId,         ///< The number of this launch, in one word.
+  SharedSize,     ///< The launch's dynamic shared bytes, in one word.
 };
 
 /// The enumerators are the constants' ids.
@@ -124,6 +125,7 @@ struct Manifest {
   uint32_t blockWidthMultiple = 1;
 
   [[nodiscard]] bool needs(HostValue value) const;
+  [[nodiscard]] bool has(SpecializationConstant constant) const;
   /// The workgroup size that runs a block of `threads`.
   [[nodiscard]] uint32_t invocationsFor(uint32_t threads) const;
 };

@@ -110,6 +110,7 @@ class InterfaceWriter {
                                     {HostValue::PoolLimit, "ptxPoolLimit", "uint", 4},
                                     {HostValue::Zero, "ptxZero", "uint", 4},
                                     {HostValue::GridId, "ptxGridId", "uint", 4},
+                                    {HostValue::SharedSize, "ptxSharedSize", "uint", 4},
                                     {HostValue::GridStart, "ptxGridStart", "uvec3", 12},
                                     {HostValue::GridSize, "ptxGridSize", "uvec3", 12}};
     manifest_.hostValues.clear();

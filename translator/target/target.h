@@ -156,6 +156,11 @@ struct TranslationOptions {
   bool spillsShared = false;
   /// Pointers may point to the host's pinned memory, and are then moved to its device address.
   bool reachesPinned = false;
+  /// With that, there are several such ranges, and the host gives the address of a table of them.
+  bool reachesManyPools = false;
+  /// The specialization constant only reserves dynamic shared memory, and may be more than a launch
+  /// has asked for. A kernel that wants the true size reads a push constant.
+  bool pushesSharedSize = false;
   /// Each texture and surface has descriptors of its own, and no array is indexed.
   bool fixesBindings = false;
   /// Every texture read heeds sRGB, the border colour and the settings of levels. Without this,
@@ -166,6 +171,8 @@ struct TranslationOptions {
   bool suitsAnyBlockWidth = false;
   /// It takes a pool that is laid out as the runtime's, so offline shaders watch nothing.
   Watched watched = Watched::None;
+
+  auto operator<=>(const TranslationOptions&) const = default;
 };
 
 }  // namespace ptxvk

@@ -1,10 +1,14 @@
 #include "runtime/cuda/driver/call.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <future>
 
 #include "runtime/core/error.h"
 #include "runtime/cuda/log.h"
 #include "runtime/cuda/unserved.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::cuda {
 namespace {
@@ -21,7 +25,36 @@ Result resultOf(Fault fault) {
   }
 }
 
+constexpr std::chrono::nanoseconds kLongCompile = std::chrono::seconds(1);
+
+void logLongCompile(const std::string& kernel) {
+  logDetail(
+      fmt::format("the program has waited over a second for '{}' to compile; later runs find "
+                  "it in the cache",
+                  readableName(kernel)));
+}
+
 }  // namespace
+
+/// Lets other calls run, and keeps the device open.
+class Call::Unlocked {
+ public:
+  Unlocked(Call& call, bool isCompiling) : call_(call), compilers_(isCompiling ? 1 : 0) {
+    ++call.driver.waiterCount;
+    call.driver.compilerCount += compilers_;
+    call.lock_.unlock();
+  }
+  ~Unlocked() {
+    call_.lock_.lock();
+    --call_.driver.waiterCount;
+    call_.driver.compilerCount -= compilers_;
+    call_.driver.waiterLeft.notify_all();
+  }
+
+ private:
+  Call& call_;
+  unsigned compilers_;
+};
 
 int refuse(const char* function) {
   try {
@@ -141,20 +174,30 @@ void Call::waitUnlocked(uint64_t mark) {
   vulkan::Queue& work = driver.gpu->runtime.queue();
   work.flush();
   if (work.progress() >= mark) return;
-  struct Unlocked {
-    explicit Unlocked(Call& waiting) : call(waiting) {
-      ++call.driver.waiterCount;
-      call.lock_.unlock();
-    }
-    ~Unlocked() {
-      call.lock_.lock();
-      --call.driver.waiterCount;
-      call.driver.waiterLeft.notify_all();
-    }
-    Call& call;
-  };
-  const Unlocked unlocked(*this);
+  const std::map<uint64_t, std::string> compiles = driver.gpu->runtime.queuedCompiles();
+  const Unlocked unlocked(*this, false);
+  for (const auto& [batch, kernel] : compiles) {
+    if (batch <= mark && work.waitFor(batch - 1) && !work.waitFor(batch, kLongCompile.count()))
+      logLongCompile(kernel);
+  }
   work.waitFor(mark);
+}
+
+void Call::compile(const std::string& kernel, const std::function<void()>& work) {
+  markStream();
+  // The device should not stand idle meanwhile.
+  queue().flush();
+  const Unlocked unlocked(*this, true);
+  // The watcher wakes when the promise goes, however that comes about.
+  std::promise<void> working;
+  std::thread([kernel, end = working.get_future()] {
+    if (end.wait_for(kLongCompile) == std::future_status::timeout) logLongCompile(kernel);
+  }).detach();
+  work();
+}
+
+void Call::waitForCompiles() {
+  driver.waiterLeft.wait(lock_, [&] { return driver.compilerCount == 0; });
 }
 
 void Call::runUnlocked(const std::function<void()>& function) {

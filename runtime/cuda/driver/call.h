@@ -63,6 +63,10 @@ class Call {
   void waitForQuiet();
   /// For a function of the program's that may itself call the driver.
   void runUnlocked(const std::function<void()>& function);
+  /// Compiles a kernel while other threads go on with their calls. Contexts and modules stay
+  /// meanwhile, but nothing else need.
+  void compile(const std::string& kernel, const std::function<void()>& work);
+  void waitForCompiles();
 
   /// Runs `body(call)`, and turns what it throws into a result.
   static Result run(const char* function, void (*body)(const void*, Call&),
@@ -71,6 +75,8 @@ class Call {
   Driver& driver;
 
  private:
+  class Unlocked;
+
   Object* findObject(Handle handle);
   void waitUnlocked(uint64_t mark);
   void collectNews();

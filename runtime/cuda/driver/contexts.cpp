@@ -16,7 +16,8 @@ constexpr size_t kPrintfBytes = 2 << 20;
 unsigned primaryFlags = 0;
 
 /// Null, which means the current context, for a value that names none. Numba calls the `_v2` of any
-/// function that has one with the older arguments, so the context that CUDA 13 added holds anything.
+/// function that has one with the older arguments, so the context that CUDA 13 added holds
+/// anything.
 Handle knownOrCurrent(const Call& call, Handle context) {
   return context == kPrimary || call.driver.contexts.contains(context) ? context : Handle{};
 }
@@ -28,7 +29,8 @@ Context& createContext(Call& call, Handle handle, unsigned flags) {
     const runtime::Options& options = call.settings().options;
     driver.gpu = std::make_unique<Gpu>(options);
     if (const uint64_t size = driver.gpu->runtime.pool().size();
-        size >> 20 < options.poolBytes >> 20)
+        size >> 20 < options.poolBytes >> 20 &&
+        size < call.settings().device->largestAllocation / 2)
       logDetail("there is room for a pool of only " + std::to_string(size >> 20) + " MiB");
   }
   driver.watchForExit();
@@ -50,7 +52,9 @@ void removeContext(Driver& driver, Handle handle) {
   std::erase_if(gpu.hostBlocks, isOwnedBlock);
   driver.contexts.erase(handle);
   gpu.runtime.queue().progress();
-  if (driver.contexts.empty()) driver.gpu.reset();
+  if (!driver.contexts.empty()) return;
+  driver.logProfile();
+  driver.gpu.reset();
 }
 
 /// Work on a lost device cannot be waited for, and its contexts must still be able to go.

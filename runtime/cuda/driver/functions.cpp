@@ -118,17 +118,24 @@ void checkShape(Call& call, Function& function, const runtime::LaunchShape& shap
 
 void launch(Call& call, Function& function, const runtime::LaunchShape& shape, Handle stream,
             std::span<const uint8_t> arguments) {
-  call.workIn(stream);
+  call.stream(stream);
   checkShape(call, function, shape);
-  bindTextures(call, *function.module);
-  const auto start = [&] { function.kernel(call).launch(shape, arguments); };
+  runtime::Kernel& kernel = function.kernel(call);
+  bindTextures(call, function);
+  while (const auto work = kernel.compilingFor(shape, arguments)) call.compile(function.name, work);
+  call.workIn(stream);
+  bool reachesPinned = false;
+  const auto start = [&] {
+    reachesPinned = kernel.launch(shape, arguments).needs(HostValue::Pinned);
+  };
   std::optional<Recorder>& recorder = call.driver.recorder;
   recorder && recorder->wants(function.name)
       ? recorder->record(call, function, shape, arguments, start)
       : start();
   if (std::exchange(call.context().launchMark, call.queue().mark()) == 0)
     logDetail("kernels are running on " + call.settings().device->name);
-  noteKernelWrites(call.gpu());
+  if (reachesPinned) noteKernelWrites(call.gpu());
+  call.driver.logProfileIfDue();
 }
 
 /// Returns whether it makes the launch cooperative. The others only let work overlap, or tune

@@ -6,7 +6,7 @@
 
 namespace ptxvk::cuda {
 
-/// The parts of the pinned pool that queued work may yet write to.
+/// The pinned memory that queued work may yet write to, by the host's addresses.
 class HostWrites {
  public:
   struct Range {

@@ -23,29 +23,41 @@ constexpr size_t kMostPagedBlocks = 1024;
 
 uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
+/// The room includes what it takes to align the pointer, whatever the pool's own start is.
+runtime::Pool& poolWithRoom(runtime::Context& device, bool isOnHost, uint64_t size,
+                            uint32_t alignment) {
+  const uint64_t padded = std::max(size, size + alignment);
+  runtime::ExtraPools& extra = device.extraPools();
+  if (isOnHost) return extra.pinnedWithRoom(padded, alignment);
+  return extra.unusedDeviceBytes() == 0 || device.pool().hasRoomFor(padded, alignment)
+             ? device.pool()
+             : extra.deviceWithRoom(padded, alignment);
+}
+
 uintptr_t allocate(Call& call, Kind kind, uint64_t size, unsigned flags = 0) {
   Gpu& gpu = call.gpu();
   require(size != 0, "the size is 0");
   const bool isOnHost = kind != Kind::Device;
-  runtime::Pool& pool = isOnHost ? gpu.runtime.pinned() : gpu.runtime.pool();
   Blocks& blocks = isOnHost ? gpu.hostBlocks : gpu.deviceBlocks;
   // PhysX divides its blocks up itself, and counts on their starting a page and holding zeros.
   const bool isPaged = size >= kPageBytes || blocks.size() < kMostPagedBlocks;
   const uint32_t alignment = isPaged ? kPageBytes : kPitchAlignment;
   const uint32_t addressSize = isOnHost ? 64 : kAddressSize;
-  const uint64_t slack = -pool.start(addressSize) % alignment;
   std::unique_ptr<runtime::Allocation> memory;
+  uint64_t slack = 0;
   try {
+    runtime::Pool& pool = poolWithRoom(gpu.runtime, isOnHost, size, alignment);
+    slack = -pool.start(addressSize) % alignment;
     memory = std::make_unique<runtime::Allocation>(pool, std::max(size, size + slack), alignment);
   } catch (const runtime::PoolError&) {
     throw Failure{Result::OutOfMemory,
-                  fmt::format("{} MiB have no room for {} more bytes; raise {}", pool.size() >> 20,
-                              size, isOnHost ? "PTXVK_PINNED_SIZE" : "PTXVK_POOL_SIZE")};
+                  fmt::format("there is no room for {} more bytes; raise {}", size,
+                              isOnHost ? "PTXVK_PINNED_SIZE" : "PTXVK_POOL_SIZE")};
   }
   const auto start = static_cast<uintptr_t>(memory->pointer(addressSize) + slack);
   if (isOnHost) {
     std::memset(std::bit_cast<void*>(start), 0, static_cast<size_t>(size));
-    gpu.runtime.translation.reachesPinned |= kIsUnified;
+    if (kIsUnified) gpu.runtime.extraPools().open(memory->pool());
   } else {
     memory->clear();
   }
@@ -67,8 +79,9 @@ void addMirror(Gpu& gpu, Block& registered) {
   // The copy is aligned as the original is.
   registered.offset = registered.start % kPitchAlignment;
   try {
-    registered.owned = std::make_unique<runtime::Allocation>(gpu.runtime.pinned(),
-                                                             registered.offset + registered.size);
+    const uint64_t size = registered.offset + registered.size;
+    registered.owned =
+        std::make_unique<runtime::Allocation>(gpu.runtime.extraPools().pinnedWithRoom(size), size);
   } catch (const runtime::PoolError&) {
     throw Failure{
         Result::OutOfMemory,
@@ -86,14 +99,14 @@ void addMirror(Gpu& gpu, Block& registered) {
 DevicePointer map(Gpu& gpu, const Block& pinned, uintptr_t address) {
   if (kIsUnified && pinned.kind != Kind::Registered) return address;
   if (pinned.memory == nullptr) addMirror(gpu, gpu.hostBlocks.at(pinned.start));
-  const runtime::Pool& pool = gpu.runtime.pinned();
+  const runtime::Pool& pool = pinned.memory->pool();
   require(kIsUnified || pool.start(32) + pool.size() <= abi::kLargestPool,
           "32-bit pointers cannot reach both pools; lower PTXVK_POOL_SIZE or PTXVK_PINNED_SIZE",
           Result::OutOfMemory);
   const DevicePointer start = deviceStartOf(pinned);
   gpu.deviceBlocks.try_emplace(start, Block{Kind::Mapped, pinned.owner, start, pinned.size,
                                             pinned.flags, pinned.memory, pinned.offset});
-  gpu.runtime.translation.reachesPinned = true;
+  gpu.runtime.extraPools().open(pool);
   return start + (address - pinned.start);
 }
 
@@ -192,24 +205,34 @@ vulkan::Region regionIn(const Block& block, uintptr_t address, uint64_t size) {
 }
 
 void noteKernelWrites(Gpu& gpu) {
-  if (!gpu.runtime.translation.reachesPinned) return;
-  const runtime::Pool& pinned = gpu.runtime.pinned();
   const uint64_t mark = gpu.runtime.queue().mark();
-  if (kIsUnified) return gpu.hostWrites.add({0, pinned.size()}, mark);
+  if (kIsUnified) return gpu.hostWrites.add({0, UINT64_MAX}, mark);
   // Mappings lie above all other blocks.
-  const auto first = gpu.deviceBlocks.lower_bound(static_cast<uintptr_t>(pinned.start(32)));
-  if (first == gpu.deviceBlocks.end()) return;
-  const Block& last = gpu.deviceBlocks.rbegin()->second;
-  gpu.hostWrites.add({first->first - pinned.start(32), last.start + last.size - first->first},
-                     mark);
+  uint64_t start = UINT64_MAX;
+  uint64_t end = 0;
+  for (auto entry = gpu.deviceBlocks.lower_bound(static_cast<uintptr_t>(gpu.runtime.pool().size()));
+       entry != gpu.deviceBlocks.end(); ++entry) {
+    const Block& mapping = entry->second;
+    const uint64_t onHost = mapping.memory->pointer(64) + mapping.offset;
+    start = std::min(start, onHost);
+    end = std::max(end, onHost + mapping.size);
+  }
+  if (start < end) gpu.hostWrites.add({start, end - start}, mark);
 }
 
 extern "C" {
 
 Result CUDAAPI cuMemGetInfo_v2(size_t* unused, size_t* total) {
   return serve([&](Call& call) {
-    const runtime::Pool& pool = call.runtime().pool();
-    if (unused != nullptr) *unused = pool.unusedBytes();
+    runtime::Context& device = call.runtime();
+    const runtime::Pool& pool = device.pool();
+    // The rest of the pool, and any other, need memory that a renderer may have taken by now.
+    const uint64_t backed = pool.limit() - pool.usedBytes();
+    if (unused != nullptr) {
+      *unused =
+          static_cast<size_t>(std::min(pool.unusedBytes() + device.extraPools().unusedDeviceBytes(),
+                                       backed + device.device().info().availableBytes() / 8 * 7));
+    }
     if (total != nullptr) *total = totalMemoryOf(*call.settings().device);
   });
 }

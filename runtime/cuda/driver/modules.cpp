@@ -25,7 +25,9 @@ std::unique_ptr<runtime::Module> codeFor(Gpu& gpu, SourceFile source) {
     return code;
   }
   try {
-    return std::make_unique<runtime::Module>(gpu.runtime, runtime::Program(std::move(source)));
+    auto code = std::make_unique<runtime::Module>(gpu.runtime, runtime::Program(std::move(source)));
+    code->pipelines()->compileAhead(gpu.runtime.translation);
+    return code;
   } catch (const runtime::InputError& error) {
     throw Failure{Result::InvalidPtx, error.what()};
   }
@@ -44,7 +46,7 @@ DevicePointer addBlocks(Gpu& gpu, Module& module) {
   const runtime::Allocation& memory = module.code->variables();
   const auto base = static_cast<DevicePointer>(memory.pointer(kAddressSize));
   if (std::exchange(module.hasBlocks, true)) return base;
-  const bool isManaged = !memory.region().buffer.mapped().empty();
+  const bool isManaged = memory.pool().isPinned();
   for (const ir::Variable& variable : module.code->program().module().variables) {
     if (!variable.isInModuleBlock() || variable.size() == 0) continue;
     const auto start = static_cast<DevicePointer>(base + variable.offset);
@@ -80,6 +82,7 @@ Handle loadModule(Call& call, SourceFile source) {
 }
 
 void unloadModule(Call& call, Handle module) {
+  call.waitForCompiles();
   auto& unloaded = call.find<Module>(module);
   Gpu& gpu = *call.driver.gpu;
   for (const auto& entry : unloaded.parts) gpu.objects.erase(entry.second);
@@ -100,12 +103,20 @@ void unloadModule(Call& call, Handle module) {
 runtime::Kernel& Function::kernel(Call& call) {
   if (translated != nullptr) return *translated;
   if (refusal) throw Failure(*refusal);
-  // The device should not stand idle meanwhile.
-  call.queue().flush();
   try {
+    while (!module->code->hasTranslated(name)) {
+      call.compile(name, [&, options = call.runtime().translation] {
+        module->code->pipelines()->shader(name, options);
+      });
+    }
     runtime::Kernel& made = module->code->kernel(name);
     if (fitsProcess(*module->code, made.manifest())) {
       logDetail(fmt::format("loaded '{}' from {}", name, module->code->program().source().name));
+      for (const Manifest::Variable& variable : made.manifest().variables) {
+        if (variable.type != "texref") continue;
+        const Handle reference = module->partNamed<TextureReference>(call, variable.name.c_str());
+        textures.push_back(&call.find<TextureReference>(reference));
+      }
       return *(translated = &made);
     }
     refusal = {Result::InvalidPtx, fmt::format("'{}' has {}-bit pointers, and this process {}-bit",
@@ -151,6 +162,8 @@ Result CUDAAPI cuModuleGetFunction(Handle* function, Handle module, const char* 
     auto& loaded = call.find<Module>(module);
     if (!loaded.code->program().hasKernel(&at(name)))
       throw Failure{Result::NotFound, fmt::format("the module has no kernel '{}'", name)};
+    if (!loaded.parts.contains(name))
+      loaded.code->pipelines()->expect(name, call.runtime().translation);
     at(function) = loaded.partNamed<Function>(call, name);
   });
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "runtime/core/module.h"
 #include "runtime/cuda/driver/call.h"
 #include "runtime/images/textures.h"
@@ -9,6 +7,7 @@
 namespace ptxvk::cuda {
 
 struct Module;
+struct TextureReference;
 
 /// A named part of a module, which goes with it.
 struct Part : Object {
@@ -22,6 +21,8 @@ struct Function : Part {
 
   /// Null before that.
   runtime::Kernel* translated = nullptr;
+  /// Those that it names.
+  std::vector<TextureReference*> textures;
   /// Kept so that a program which goes on launching it does not have it translated each time.
   std::optional<Failure> refusal;
   /// Past the usual limit, a program must ask for dynamic shared memory.
@@ -32,12 +33,25 @@ struct Function : Part {
   runtime::Bytes arguments;
 };
 
-/// Its settings arrive one by one, so its texture is made at the next launch.
+/// Its settings arrive one by one, so its texture is made at the next launch that reads it.
 struct TextureReference : Part {
+  struct Binding {
+    Resource resource;
+    Sampler sampler;
+    /// Of linear texels, whose pointer may since have been given to another allocation.
+    uint64_t allocationId;
+    std::unique_ptr<runtime::Texture> texture;
+  };
+
   std::optional<Resource> resource;
   Texel texel{kF32, 1};
   Sampler sampler{.addressModes = {1, 1, 1}};
-  std::unique_ptr<runtime::Texture> texture;
+  bool isChanged = false;
+  /// PhysX binds a reference before each launch, mostly to one of the same few buffers. The latest
+  /// comes first.
+  std::vector<Binding> bindings;
+  /// What the module's variable holds. It is null, or that of the first binding.
+  const runtime::Texture* texture = nullptr;
 };
 
 struct SurfaceReference : Part {
@@ -61,7 +75,6 @@ struct Module : Object {
 
   std::unique_ptr<runtime::Module> code;
   std::map<std::string, Handle, std::less<>> parts;
-  std::set<Handle> changedTextures;
   /// Its variables have blocks, so that they can be copied to and from.
   bool hasBlocks = false;
 };
@@ -73,7 +86,7 @@ void unloadModule(Call& call, Handle module);
 /// The handle is a function's, or that of a library's kernel. Defined in libraries.cpp.
 Function& findFunction(Call& call, Handle handle);
 
-/// Brings a module's texture references up to date. Defined in references.cpp.
-void bindTextures(Call& call, Module& module);
+/// Brings a kernel's texture references up to date. Defined in references.cpp.
+void bindTextures(Call& call, const Function& function);
 
 }  // namespace ptxvk::cuda

@@ -29,8 +29,9 @@ std::string nameOf(const Block& block) { return fmt::format("at_{:x}", block.sta
 class Snapshot {
  public:
   /// `launch` has only its name and its launch.
-  Snapshot(Gpu& gpu, runtime::Module& module, const Manifest& manifest, suite::Case launch)
-      : gpu_(gpu), module_(module), case_(std::move(launch)) {
+  Snapshot(Gpu& gpu, runtime::Module& module, const Manifest& manifest, suite::Case launch,
+           Recorder::Memory earlier)
+      : gpu_(gpu), module_(module), case_(std::move(launch)), earlier_(std::move(earlier)) {
     for (const auto& entry : gpu.deviceBlocks) addBlock(entry.second);
     // What a 32-bit kernel reaches of the host's memory is among those.
     for (const auto& entry : gpu.hostBlocks) {
@@ -52,16 +53,16 @@ class Snapshot {
     return case_;
   }
 
-  suite::Case finish() && {
+  const suite::Case& finish() {
     case_.expectations.clear();
     for (const Block* block : blocks_) {
       suite::Buffer& buffer = case_.buffers.at(nameOf(*block));
-      Bytes after = read(*block);
-      const bool isChanged = after != buffer.contents.first;
-      buffer.type = suite::guessType(after);
+      std::optional<Bytes> after = readIfChanged(*block, buffer.contents.first);
+      if (!after) continue;
+      buffer.type = suite::guessType(*after);
       // A variable's block is only its twin for pointers, and the variable itself is checked below.
-      if (isChanged && (block->owned != nullptr || block->kind == Block::Kind::Mapped))
-        expect({.name = nameOf(*block)}, std::move(after));
+      if (block->owned != nullptr || block->kind == Block::Kind::Mapped)
+        expect({.name = nameOf(*block)}, std::move(*after));
     }
     for (const runtime::Image* image : images_) {
       const std::string name = imageNames_.at(&image->storage());
@@ -79,14 +80,22 @@ class Snapshot {
       for (const auto& [name, buffer] : case_.buffers)
         expect({.name = name}, buffer.contents.first);
     }
-    return std::move(case_);
+    return case_;
+  }
+
+  /// The blocks as they were before the launch. Most will be the same before the next.
+  Recorder::Memory takeMemory() && {
+    Recorder::Memory memory;
+    for (const Block* block : blocks_) {
+      suite::Buffer& buffer = case_.buffers.at(nameOf(*block));
+      memory[block->id] = {std::move(buffer.contents.first), typesBefore_.at(block)};
+    }
+    return memory;
   }
 
  private:
-  [[nodiscard]] Bytes read(const Block& block) const {
-    Bytes bytes(block.size);
-    gpu_.runtime.queue().read(regionIn(block, block.start, block.size), bytes);
-    return bytes;
+  [[nodiscard]] std::optional<Bytes> readIfChanged(const Block& block, const Bytes& known) const {
+    return gpu_.runtime.queue().readIfChanged(regionIn(block, block.start, block.size), known);
   }
 
   void expect(suite::Expectation result, Bytes bytes) {
@@ -96,8 +105,13 @@ class Snapshot {
 
   void addBlock(const Block& block) {
     blocks_.push_back(&block);
-    Bytes bytes = read(block);
-    const ir::Type type = suite::guessType(bytes);
+    const bool isNew = !earlier_.contains(block.id);
+    auto& [bytes, type] = earlier_[block.id];
+    bytes.resize(block.size);
+    std::optional<Bytes> changed = readIfChanged(block, bytes);
+    if (changed) bytes = std::move(*changed);
+    if (changed || isNew) type = suite::guessType(bytes);
+    typesBefore_[&block] = type;
     case_.buffers[nameOf(block)] = {type, contentsOf(std::move(bytes)), block.start};
   }
 
@@ -151,7 +165,9 @@ class Snapshot {
   Gpu& gpu_;
   runtime::Module& module_;
   suite::Case case_;
+  Recorder::Memory earlier_;
   std::vector<const Block*> blocks_;
+  std::map<const Block*, ir::Type> typesBefore_;
   std::vector<const runtime::Image*> images_;
   std::map<const vulkan::Image*, std::string> imageNames_;
 };
@@ -200,10 +216,12 @@ void Recorder::record(Call& call, Function& function, const runtime::LaunchShape
       settings_.folder.clear();
     }
   };
-  Snapshot snapshot(call.gpu(), *function.module->code, manifest, std::move(saved));
+  Snapshot snapshot(call.gpu(), *function.module->code, manifest, std::move(saved),
+                    std::exchange(memory_, {}));
   write(&suite::Capture::begin, snapshot.unfinished());
   launch();
-  write(&suite::Capture::add, std::move(snapshot).finish());
+  write(&suite::Capture::add, snapshot.finish());
+  memory_ = number < settings_.last ? std::move(snapshot).takeMemory() : Memory{};
 }
 
 }  // namespace ptxvk::cuda

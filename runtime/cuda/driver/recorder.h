@@ -13,6 +13,9 @@ struct Function;
 /// Saves a program's launches as a suite, each as a case with all that it could read.
 class Recorder {
  public:
+  /// The bytes of each block and the type that they seem to have, by its id.
+  using Memory = std::map<uint64_t, std::pair<runtime::Bytes, ir::Type>>;
+
   explicit Recorder(runtime::CaptureSettings settings) : settings_(std::move(settings)) {}
 
   /// Counts a launch, and says whether to save it.
@@ -27,6 +30,7 @@ class Recorder {
               std::span<const uint8_t> arguments, const std::function<void()>& launch);
 
  private:
+  Memory memory_;
   runtime::CaptureSettings settings_;
   uint64_t launchCount_ = 0;
   /// Those launched, until one is wanted.

@@ -1,4 +1,5 @@
 // Texture and surface references, which are variables of a module that hold a handle.
+#include <algorithm>
 #include <cstring>
 
 #include "runtime/cuda/driver/memory.h"
@@ -25,7 +26,7 @@ void store(const Part& reference, uint64_t handle) {
 
 TextureReference& change(Call& call, Handle handle) {
   auto& reference = call.find<TextureReference>(handle);
-  reference.module->changedTextures.insert(handle);
+  reference.isChanged = true;
   return reference;
 }
 
@@ -34,11 +35,9 @@ bool isArray(const Resource& resource) {
 }
 
 /// A program may free what a reference views, as long as no kernel reads it.
-bool viewsAnything(Call& call, const TextureReference& reference) {
-  if (!reference.resource) return false;
-  return isArray(*reference.resource)
-             ? call.gpu().objects.contains(reference.resource->array)
-             : reachableBlockAt(call.gpu(), reference.resource->memory.start) != nullptr;
+bool viewsAnything(Call& call, const Resource& resource) {
+  return isArray(resource) ? call.gpu().objects.contains(resource.array)
+                           : reachableBlockAt(call.gpu(), resource.memory.start) != nullptr;
 }
 
 Resource inMemory(ResourceType type, const Resource::Memory& memory) {
@@ -47,20 +46,54 @@ Resource inMemory(ResourceType type, const Resource::Memory& memory) {
   return resource;
 }
 
+bool isSame(const Resource& one, const Resource& other) {
+  const auto linear = [](const Resource::Memory& memory) {
+    return std::tie(memory.start, memory.texel.format, memory.texel.channels, memory.width,
+                    memory.height, memory.pitch);
+  };
+  return one.type == other.type &&
+         (isArray(one) ? one.array == other.array : linear(one.memory) == linear(other.memory));
+}
+
+const runtime::Texture& textureFor(Call& call, TextureReference& reference, Resource resource) {
+  constexpr size_t kMostBindings = 4;
+  uint64_t allocationId = 0;
+  if (!isArray(resource)) {
+    resource.memory.texel = reference.texel;
+    allocationId = reachableBlockAt(call.gpu(), resource.memory.start)->id;
+  }
+  auto& bindings = reference.bindings;
+  auto same = std::ranges::find_if(bindings, [&](const TextureReference::Binding& known) {
+    return known.allocationId == allocationId && isSame(known.resource, resource) &&
+           known.sampler == reference.sampler;
+  });
+  if (same == bindings.end()) {
+    auto texture = makeTexture(call, resource, reference.sampler);
+    if (bindings.size() == kMostBindings) bindings.pop_back();
+    same = bindings.insert(bindings.end(),
+                           {resource, reference.sampler, allocationId, std::move(texture)});
+  }
+  std::rotate(bindings.begin(), same, same + 1);
+  return *bindings.front().texture;
+}
+
 }  // namespace
 
-void bindTextures(Call& call, Module& module) {
-  for (const Handle handle : module.changedTextures) {
-    auto& reference = call.find<TextureReference>(handle);
-    reference.texture.reset();
-    if (viewsAnything(call, reference)) {
-      Resource resource = *reference.resource;
-      if (!isArray(resource)) resource.memory.texel = reference.texel;
-      reference.texture = makeTexture(call, resource, reference.sampler);
-    }
-    store(reference, reference.texture ? reference.texture->handle() : 0);
+void bindTextures(Call& call, const Function& function) {
+  for (TextureReference* const named : function.textures) {
+    TextureReference& reference = *named;
+    if (!reference.isChanged) continue;
+    const runtime::Texture* texture = reference.resource && viewsAnything(call, *reference.resource)
+                                          ? &textureFor(call, reference, *reference.resource)
+                                          : nullptr;
+    if (std::exchange(reference.texture, texture) != texture)
+      store(reference, texture == nullptr ? 0 : texture->handle());
+    // A texture would keep the memory of an array that has been destroyed.
+    std::erase_if(reference.bindings, [&](const TextureReference::Binding& binding) {
+      return isArray(binding.resource) && !viewsAnything(call, binding.resource);
+    });
+    reference.isChanged = false;
   }
-  module.changedTextures.clear();
 }
 
 extern "C" {

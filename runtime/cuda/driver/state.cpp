@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "runtime/cuda/log.h"
+
 #ifdef _WIN32
 #include <windows.h>
 extern "C" BOOLEAN NTAPI RtlDllShutdownInProgress();
@@ -27,6 +29,20 @@ void Driver::start() {
   std::atexit([] {
     if (!get().isForked_) get().recorder->reportIfEmpty();
   });
+}
+
+void Driver::logProfile() {
+  if (runtime::Profile* profile = gpu ? gpu->runtime.profile() : nullptr)
+    logProblem("profile\n" + profile->report());
+}
+
+void Driver::logProfileIfDue() {
+  constexpr std::chrono::seconds kPeriod(30);
+  if (gpu->runtime.profile() == nullptr) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (now - profileLogged_ < kPeriod) return;
+  profileLogged_ = now;
+  logProfile();
 }
 
 void Driver::flushSoon() {
@@ -72,11 +88,14 @@ void Driver::finishAtExit() noexcept {
     constexpr std::chrono::seconds kPatience(2);
     const std::lock_guard lock(mutex);
     if (!gpu || hasExited_ || HostFunctions::isCaller()) return;
+    // They use statics that are about to go.
+    gpu->runtime.workers().stop();
     if (gpu->runtime.finishesWithin(kPatience)) {
       gpu->runtime.finishWork();
     } else {
       hasExited_ = true;
     }
+    logProfile();
   } catch (...) {
     resultOfException("exit");
   }

@@ -83,6 +83,9 @@ struct Block {
   /// Null for a variable or a mapping, whose memory has another owner.
   std::unique_ptr<runtime::Allocation> owned{};
   std::shared_ptr<Mirror> mirror{};
+  /// Unlike its start, never used again. The driver's lock guards the count.
+  uint64_t id = ++count;
+  static inline uint64_t count = 0;
 };
 
 /// By start. Device and host have one each, since a 32-bit pointer could be either's.
@@ -122,6 +125,10 @@ struct Driver {
   /// Sees to it that the device is idle before its driver is torn down.
   void watchForExit();
   [[nodiscard]] bool isExiting() const;
+  /// These do nothing unless one was asked for. Games are often killed, and Windows runs nothing at
+  /// exit, so it is also logged now and then.
+  void logProfile();
+  void logProfileIfDue();
   /// Call it once, when `settings` have been read.
   void start();
   /// The child of a fork has none of the threads that would do its work.
@@ -137,6 +144,8 @@ struct Driver {
   std::unique_ptr<Gpu> gpu;
   /// The calls that have let go of the mutex to wait. `gpu` stays while there are any.
   unsigned waiterCount = 0;
+  /// Those of them that are compiling. No module is unloaded while there are any.
+  unsigned compilerCount = 0;
   std::condition_variable waiterLeft;
 
  private:
@@ -146,6 +155,7 @@ struct Driver {
   /// Above the values that stand for default streams and the primary context.
   uintptr_t handleCount_ = 0x10000;
   std::condition_variable hasWork_;
+  std::chrono::steady_clock::time_point profileLogged_ = std::chrono::steady_clock::now();
   bool hasFlusher_ = false;
   bool isFlushDue_ = false;
   std::atomic<bool> hasExited_ = false;

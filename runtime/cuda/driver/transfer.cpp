@@ -35,6 +35,9 @@ struct End {
     return image == nullptr && (size.height == 1 || pitch == size.rowBytes) &&
            (size.depth == 1 || slicePitch == size.rowBytes * size.height);
   }
+  [[nodiscard]] HostWrites::Range onHost(const Size& size) const {
+    return {reinterpret_cast<uintptr_t>(buffer->mapped().data()) + offset, span(size)};
+  }
   [[nodiscard]] uint64_t span(const Size& size) const {
     return (size.depth - 1) * slicePitch + (size.height - 1) * pitch + size.rowBytes;
   }
@@ -87,8 +90,10 @@ End endOf(Call& call, const CopySide& side, const Size& size) {
   const bool mayBeOnDevice = side.type != kHostMemory || kAddressSize == 64;
   const Block* block = mayBeOnDevice ? reachableBlockAt(gpu, address) : nullptr;
   if (block == nullptr) {
-    const bool isInPool = kAddressSize == 64 &&
-                          address - call.runtime().pool().address() < call.runtime().pool().size();
+    const runtime::Pool* extra = call.runtime().extraPools().holding(address, 64);
+    const bool isInPool = kAddressSize == 64 && ((extra != nullptr && !extra->isPinned()) ||
+                                                 address - call.runtime().pool().address() <
+                                                     call.runtime().pool().size());
     require(side.type == kHostMemory || (side.type == kUnifiedMemory && !isInPool),
             "no allocation holds a device address");
     block = blockAt(gpu.hostBlocks, address);
@@ -126,8 +131,10 @@ void copyBetweenBuffers(vulkan::Queue& queue, const End& to, const End& from, co
   forEachRun(to, from, size, [&](uint64_t toOffset, uint64_t fromOffset, uint64_t bytes) {
     runs.push_back({fromOffset, toOffset, bytes});
   });
-  queue.device().table().vkCmdCopyBuffer(queue.nextCommand(vulkan::Work::Transfer),
-                                         from.buffer->get(), to.buffer->get(),
+  const vulkan::Region source{*from.buffer, from.offset};
+  VkCommandBuffer commands =
+      queue.nextTransfer({*to.buffer, to.offset}, to.span(size), &source, from.span(size));
+  queue.device().table().vkCmdCopyBuffer(commands, from.buffer->get(), to.buffer->get(),
                                          static_cast<uint32_t>(runs.size()), runs.data());
 }
 
@@ -187,7 +194,7 @@ void copyToDevice(vulkan::Queue& queue, const End& to, const End& from, const Si
 
 void noteWrite(Call& call, const End& to, const Size& size) {
   if (!to.isPinned()) return;
-  call.gpu().hostWrites.add({to.offset, to.span(size)}, call.queue().mark());
+  call.gpu().hostWrites.add(to.onHost(size), call.queue().mark());
   call.queue().publishToHost();
 }
 
@@ -202,7 +209,7 @@ void readAtTheCall(Call& call, End& from, const Size& size) {
   if (!from.isPinned() || size.bytes() > kStagedBytes || awaitsHostFunction(call)) return;
   HostWrites& writes = call.gpu().hostWrites;
   writes.advanceTo(call.queue().progress());
-  if (writes.mayChange({from.offset, from.span(size)})) return;
+  if (writes.mayChange(from.onHost(size))) return;
   from = {from.buffer->mapped().data() + from.offset, nullptr, 0, from.pitch, from.slicePitch};
 }
 

@@ -104,9 +104,11 @@ Worker::Reply Worker::await(std::string step, std::chrono::milliseconds patience
   const int status = kill();
   if (message.kind == Kind::Error) return {"", message.bytes};
   if (message.kind == Kind::Closed) return {"", describeEnd(status, step)};
-  return {"",
-          fmt::format("stopped after {} s of {}, which may never end; raise --timeout if it does",
-                      std::chrono::duration<double>(patience).count(), step)};
+  const char* const remedy = step.starts_with("running")
+                                 ? ", which may never end; raise --timeout if it does"
+                                 : "; raise --timeout to give that more time";
+  return {"", fmt::format("stopped after {} s of {}{}",
+                          std::chrono::duration<double>(patience).count(), step, remedy)};
 }
 
 std::string Worker::finish() {

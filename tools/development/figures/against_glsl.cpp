@@ -31,18 +31,20 @@ class TwinExecutor : public suite::VulkanExecutor {
     twins_.try_emplace(
         kernel, context().device(),
         vulkan::compileGlsl(runtime::readText(glslFor(kernel)), {.keepsRounding = false}), layout);
+    pipelines_[kernel] = twins_.at(kernel).build();
   }
 
   void launch(const std::string& kernel, const runtime::LaunchShape& shape,
               const std::vector<runtime::Bytes>& arguments) override {
     const auto twin = twins_.find(kernel);
     if (twin == twins_.end()) return VulkanExecutor::launch(kernel, shape, arguments);
-    twin->second.dispatch(context().queue(), {}, layOut(kernel, arguments),
+    twin->second.dispatch(context().queue(), pipelines_.at(kernel), layOut(kernel, arguments),
                           context().images().descriptors().set(), shape.grid);
   }
 
  private:
   std::map<std::string, vulkan::ComputeProgram> twins_;
+  std::map<std::string, vulkan::OwnedPipeline> pipelines_;
 };
 
 }  // namespace

@@ -23,6 +23,9 @@ void measureTranslation(const Settings& settings);
 void measureMachineCode(const Settings& settings);
 void measureScaling(const Settings& settings);
 void measureStart(const Settings& settings);
+void measureStep(const Settings& settings);
+/// Its inner part, which needs the CUDA libraries on the path.
+void measureStepHere();
 void measureAgainstGlsl(const Settings& settings);
 void measureAgainstCuda(const Settings& settings);
 

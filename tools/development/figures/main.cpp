@@ -23,10 +23,13 @@ namespace {
 
 int run(int argc, char** argv) {
   using Part = std::pair<std::string, void (*)(const Settings&)>;
-  const std::vector<Part> parts{
-      {"translation", measureTranslation}, {"machine-code", measureMachineCode},
-      {"scaling", measureScaling},         {"start", measureStart},
-      {"glsl", measureAgainstGlsl},        {"cuda", measureAgainstCuda}};
+  const std::vector<Part> parts{{"translation", measureTranslation},
+                                {"machine-code", measureMachineCode},
+                                {"scaling", measureScaling},
+                                {"start", measureStart},
+                                {"step", measureStep},
+                                {"glsl", measureAgainstGlsl},
+                                {"cuda", measureAgainstCuda}};
   CLI::App app("Measures ptxvk beside its peers, and prints a Markdown table.", "ptxvk-figures");
   Settings settings{.scratch =
                         std::filesystem::path(PTXVK_SCRATCH_FOLDER) / std::to_string(getpid())};
@@ -38,7 +41,13 @@ int run(int argc, char** argv) {
       ->check(CLI::ExistingFile);
   app.add_option("--apex", settings.apex, "APEX_ClothingGPU_x86.dll")->check(CLI::ExistingFile);
   app.add_option("--only", only, "Only these parts")->check(CLI::IsMember(parts));
+  const CLI::Option* stepHere =
+      app.add_flag("--step-here", "Under 'ptxvk exec': only time a game's step, on that device");
   CLI11_PARSE(app, argc, argv);
+  if (!stepHere->empty()) {
+    measureStepHere();
+    return 0;
+  }
 
   std::filesystem::create_directories(settings.scratch);
   fmt::print(

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "translator/limits.h"
 #include "translator/ptx/analysis/spin_loops.h"
 #include "translator/ptx/ir/builder.h"
@@ -20,21 +22,48 @@ bool spins(const ir::Function& function, const std::vector<bool>& polling) {
               .empty();
 }
 
+/// The functions that are called from one place, and start a long chain of calls. A driver inlines
+/// a chain from its end and keeps each step, which takes memory by the square of the length.
+std::vector<bool> findLongChains(const ir::Module& module) {
+  constexpr uint32_t kLongestChain = 16;
+  const size_t count = module.functions.size();
+  const auto forEachCallee = [&](size_t id, const auto& visit) {
+    ir::forEachInstruction(module.functions[id], [&](const ir::Instruction& instruction) {
+      if (instruction.is(ir::Opcode::Call)) visit(instruction.operands[1].id);
+    });
+  };
+  // A function calls only those after it.
+  std::vector<uint32_t> copies(count);
+  std::vector<uint32_t> heights(count);
+  copies[0] = 1;
+  for (size_t id = 0; id < count; ++id)
+    forEachCallee(
+        id, [&](size_t callee) { copies[callee] = std::min(2U, copies[callee] + copies[id]); });
+  std::vector<bool> isLong(count);
+  for (size_t id = count; id-- > 1;) {
+    forEachCallee(id,
+                  [&](size_t callee) { heights[id] = std::max(heights[id], heights[callee] + 1); });
+    isLong[id] = copies[id] == 1 && heights[id] > kLongestChain;
+  }
+  return isLong;
+}
+
 /// For each function, its size once inlined, or 0 if it stays a function.
 std::vector<uint64_t> inlinedSizes(const ir::Module& module) {
   std::vector<uint64_t> sizes(module.functions.size());
   const std::vector<bool> polling = analysis::findPollingFunctions(module);
+  const std::vector<bool> startsLongChain = findLongChains(module);
   for (size_t id = sizes.size(); id-- > 0;) {
     const ir::Function& function = module.functions[id];
-    bool synchronizes = id != 0 && polling[id] && spins(function, polling);
+    bool isInlined = startsLongChain[id] || (id != 0 && polling[id] && spins(function, polling));
     uint64_t size = 0;
     for (const ir::Block& block : function.blocks) {
-      synchronizes |= block.terminator.kind == Terminator::Kind::Exit;
+      isInlined |= block.terminator.kind == Terminator::Kind::Exit;
       size += 1 + block.instructions.size();
       for (const ir::Instruction& instruction : block.instructions) {
         const uint64_t callee =
             instruction.is(ir::Opcode::Call) ? sizes[instruction.operands[1].id] : 0;
-        synchronizes |=
+        isInlined |=
             callee != 0 || instruction.isCollective() || isWarpSynchronous(module, instruction);
         size += callee;
         if (callee != 0 && size > limits::kInlinedSize) {
@@ -45,7 +74,7 @@ std::vector<uint64_t> inlinedSizes(const ir::Module& module) {
         }
       }
     }
-    sizes[id] = synchronizes ? size : 0;
+    sizes[id] = isInlined ? size : 0;
   }
   return sizes;
 }

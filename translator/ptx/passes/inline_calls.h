@@ -7,7 +7,8 @@ struct Module;
 namespace ptxvk::passes {
 
 /// Inlines the functions that synchronize or end the thread, which GLSL can only do in step with
-/// the kernel's own control flow. The others stay functions.
+/// the kernel's own control flow. It also shortens very long chains of calls. The others stay
+/// functions.
 ///
 /// Needs: `removeRecursion`.
 /// Leaves: only the kernel synchronizes or exits. Inlined functions have no blocks.

@@ -53,7 +53,7 @@ Operand LaneMeeting::slot(size_t index, Type type) {
 
 /// Some instructions of a kind take the optional predicate, and some do not.
 Operand LaneMeeting::resultsOf(const ir::Instruction& wait) {
-  const Operand value = slot(0, wait.operands[0].members()[0].type);
+  Operand value = slot(0, wait.operands[0].members()[0].type);
   if (!wait.is(Opcode::Shfl) && !wait.is(Opcode::Elect) &&
       !(wait.is(Opcode::Match) && wait.has(Modifier::All)))
     return value;

@@ -108,7 +108,9 @@ class RegionScheduler {
   }
 
   void enterFrom(BlockId block) {
-    for (size_t i = 0; i < kernel_.blocks[block].terminator.targets.size(); ++i) {
+    // New blocks may move this one.
+    const size_t count = kernel_.blocks[block].terminator.targets.size();
+    for (size_t i = 0; i < count; ++i) {
       const BlockId target = kernel_.blocks[block].terminator.targets[i];
       if (!isInside_.contains(target)) continue;
       const BlockId entry = note(resumePoints_, target, header_);

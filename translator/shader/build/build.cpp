@@ -54,7 +54,6 @@ Module build(const ir::Module& ptx, const passes::MemorySizes& sizes, const Targ
                      .diagnostics = diagnostics,
                      .warpSize = target.warpSize,
                      .foldsWarps = target.subgroupSize < target.warpSize,
-                     .reachesPinned = options.reachesPinned,
                      .hasFullTextures = options.hasFullTextures,
                      .accessesAcrossBarriers = analysis::findAccessesAcrossBarriers(ptx),
                      .polls = analysis::findPolls(ptx)};

@@ -15,7 +15,6 @@ struct KernelBuild {
   Diagnostics& diagnostics;
   uint32_t warpSize = 32;
   bool foldsWarps = false;
-  bool reachesPinned = false;
   bool hasFullTextures = false;
   /// The kernel orders its global accesses for other blocks, so none may linger in a cache.
   bool needsCoherence = false;

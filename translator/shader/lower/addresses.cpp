@@ -61,19 +61,22 @@ class AddressLowering {
     if (address.flags.has(Flag::InVariables))
       return referTo({address.whole()}, "ptxInVariables", type, flags);
     const bool isWide = address.base.type().isWide();
-    const auto through = [&](std::string_view inPool, std::string_view orPinned) {
-      return referTo({address.whole()}, options_.reachesPinned ? orPinned : inPool, type, flags);
+    const auto through = [&](std::string_view inPool, std::string_view orPinned,
+                             std::string_view orAny) {
+      const std::string_view beyond = options_.reachesManyPools ? orAny : orPinned;
+      return referTo({address.whole()}, options_.reachesPinned ? beyond : inPool, type, flags);
     };
     if (!address.flags.has(Flag::Named) &&
         options_.watched >= (isLoad ? Watched::All : Watched::Stores)) {
       watchesAny_ = true;
-      return isWide ? through("ptxWatchAddress", "ptxWatchAddressOrPinned")
-                    : through("ptxWatchOffset", "ptxWatchOffsetOrPinned");
+      return isWide ? through("ptxWatchAddress", "ptxWatchAddressOrPinned", "ptxWatchAddressOrAny")
+                    : through("ptxWatchOffset", "ptxWatchOffsetOrPinned", "ptxWatchOffsetOrAny");
     }
-    if (!isWide) return through("ptxInPool", "ptxInPoolOrPinned");
-    if (target_.runsOnHost) return through("ptxKeepInPool", "ptxKeepInPoolOrPinned");
+    if (!isWide) return through("ptxInPool", "ptxInPoolOrPinned", "ptxInAnyPool");
+    if (target_.runsOnHost || options_.reachesManyPools)
+      return through("ptxKeepInPool", "ptxKeepInPoolOrPinned", "ptxKeepInAnyPool");
     if (!options_.reachesPinned || address.displacement >= abi::kNullPageBytes)
-      return through("", "ptxRelocate");
+      return through("", "ptxRelocate", "");
     // Pinned memory starts with a null page, so a base just below a pinned address is pinned too.
     // The members of a structure then share one relocation.
     return referTo({out.intrinsic("ptxRelocate", kU64, {address.base}) + address.displacement}, "",

@@ -8,11 +8,12 @@ namespace {
 
 class SpecialLowering : public Rewriter {
  public:
-  SpecialLowering(const Module& module, Function& function, const Target& target, bool splitsGrid)
+  SpecialLowering(const Module& module, Function& function, const Target& target,
+                  const TranslationOptions& options)
       : Rewriter(function),
         module_(module),
         target_(target),
-        splitsGrid_(splitsGrid),
+        options_(options),
         isFolded_(module.threadsPerInvocation(target) > 1),
         isKernel_(&function == &module.functions[0]) {
     if (isFolded_ && !isKernel_) function.parameters.push_back({kU32, "fold"});
@@ -65,6 +66,8 @@ class SpecialLowering : public Rewriter {
 
   Value special(ir::Special special, uint64_t axis) {
     using enum ir::Special;
+    const char* const sharedSize =
+        options_.pushesSharedSize ? "ptxSharedSize" : "ptxDynamicSharedBytes";
     const auto component = [&](const std::string& vector) {
       return out.input(intern(vector + '.' + "xyz"[axis]));
     };
@@ -72,9 +75,9 @@ class SpecialLowering : public Rewriter {
       case Tid: return module_.usesWarps ? threadId()[axis] : component("gl_LocalInvocationID");
       case Ntid: return component(module_.usesWarps ? "ptxBlock" : "gl_WorkGroupSize");
       case Ctaid:
-        return splitsGrid_ ? component("gl_WorkGroupID") + component("ptxGridStart")
-                           : component("gl_WorkGroupID");
-      case Nctaid: return component(splitsGrid_ ? "ptxGridSize" : "gl_NumWorkGroups");
+        return options_.splitsGrid ? component("gl_WorkGroupID") + component("ptxGridStart")
+                                   : component("gl_WorkGroupID");
+      case Nctaid: return component(options_.splitsGrid ? "ptxGridSize" : "gl_NumWorkGroups");
       case LaneId: return lane();
       case WarpId: return threadIndex() / target_.warpSize;
       case NWarpId: return out.word(1024 / target_.warpSize);
@@ -83,12 +86,12 @@ class SpecialLowering : public Rewriter {
       case LaneMaskLt: return (out.word(1) << lane()) - 1;
       case LaneMaskGe: return out.word(~0U) << lane();
       case LaneMaskGt: return out.word(~1U) << lane();
-      case DynamicSharedSize: return out.input("ptxDynamicSharedBytes");
+      case DynamicSharedSize: return out.input(sharedSize);
       case GridId: return out.input("ptxGridId");
       case GridWorkspaceHi: return (out.input("ptxGridWorkspace", kU64) >> 32).to(kU32);
       case GridWorkspaceLo: return out.input("ptxGridWorkspace", kU64).to(kU32);
       case MatrixBytes: return out.input("ptxMatrixBytes");
-      case TotalSharedSize: return out.input("ptxDynamicSharedBytes") + module_.staticSharedBytes;
+      case TotalSharedSize: return out.input(sharedSize) + module_.staticSharedBytes;
       // Vulkan does not say where a workgroup runs, so the device is one multiprocessor.
       default: return out.word(special == NSmId ? 1 : 0);
     }
@@ -96,7 +99,7 @@ class SpecialLowering : public Rewriter {
 
   const Module& module_;
   const Target& target_;
-  const bool splitsGrid_;
+  const TranslationOptions& options_;
   const bool isFolded_;
   const bool isKernel_;
 };
@@ -105,7 +108,7 @@ class SpecialLowering : public Rewriter {
 
 void lowerSpecials(Module& module, const Target& target, const TranslationOptions& options) {
   for (Function& function : module.functions)
-    SpecialLowering(module, function, target, options.splitsGrid).run();
+    SpecialLowering(module, function, target, options).run();
 }
 
 }  // namespace ptxvk::shader
