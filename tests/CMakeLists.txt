@@ -21,6 +21,8 @@ add_executable(ptxvk-tests
   offline/files_test.cpp
   offline/fixed_bindings_test.cpp
   runtime/cache_test.cpp
+  runtime/pipelines_test.cpp
+  runtime/pools_test.cpp
   runtime/runtime_test.cpp
   support/command.cpp
   support/device.cpp

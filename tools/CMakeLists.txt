@@ -72,11 +72,12 @@ if(NOT PTXVK_SANITIZE)
     development/figures/translation.cpp)
   target_compile_definitions(ptxvk-figures PRIVATE
     PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
+    PTXVK_CUDA_DRIVER="$<TARGET_FILE:ptxvk_cuda>"
     PTXVK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
     PTXVK_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/bench/suite"
     PTXVK_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
   target_link_libraries(ptxvk-figures PRIVATE ptxvk_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
-  add_dependencies(ptxvk-figures ptxvk)
+  add_dependencies(ptxvk-figures ptxvk ptxvk_cuda)
 endif()
 
 find_package(PNG)

@@ -215,8 +215,16 @@ bool Queue::waitFor(uint64_t mark, uint64_t nanoseconds) const {
                                  .pSemaphores = &semaphore,
                                  .pValues = &mark};
   const VkResult result = device_.table().vkWaitSemaphores(device_.get(), &wait, nanoseconds);
-  if (result != VK_TIMEOUT) check(result, "finish the work");
-  return result != VK_TIMEOUT;
+  if (result == VK_TIMEOUT) return false;
+  check(result, "finish the work");
+  notePassed(mark);
+  return true;
+}
+
+void Queue::notePassed(uint64_t mark) const {
+  for (uint64_t known = passed_; known < mark;) {
+    if (passed_.compare_exchange_weak(known, mark)) return;
+  }
 }
 
 void Queue::finish() {
@@ -226,9 +234,12 @@ void Queue::finish() {
 }
 
 uint64_t Queue::progress() {
-  uint64_t finished = 0;
-  check(device_.table().vkGetSemaphoreCounterValue(device_.get(), progress_.get(), &finished),
-        "follow the work");
+  if (uint64_t value = passed_; value < batchCount_) {
+    check(device_.table().vkGetSemaphoreCounterValue(device_.get(), progress_.get(), &value),
+          "follow the work");
+    notePassed(value);
+  }
+  const uint64_t finished = passed_;
   while (!submitted_.empty() && submitted_.front().number <= finished) {
     spare_.push_back(submitted_.front().commands);
     submitted_.pop_front();

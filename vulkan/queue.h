@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <vector>
@@ -93,6 +94,7 @@ class Queue {
   [[nodiscard]] bool mayJoin(const Access& access) const;
   void writeInline(Region to, std::span<const uint8_t> bytes);
   void recordUpload();
+  void notePassed(uint64_t mark) const;
   /// It is valid until the next.
   std::span<const uint8_t> readPiece(Region from, uint64_t most);
   void fenceOffForeignWork() const;
@@ -106,6 +108,8 @@ class Queue {
   std::deque<Batch> submitted_;
   std::vector<VkCommandBuffer> spare_;
   uint64_t batchCount_ = 0;
+  /// The latest mark that is known to be passed. Asking the driver takes a system call.
+  mutable std::atomic<uint64_t> passed_ = 0;
   /// Later work may depend on a batch that was not taken, so a failure stays.
   VkResult submission_ = VK_SUCCESS;
   uint32_t commandsPerBatch_;

@@ -72,14 +72,15 @@ Pool& ExtraPools::withRoom(bool isPinned, uint64_t size, uint32_t alignment) {
 }
 
 void ExtraPools::dropEmpty() {
-  std::erase_if(pools_, [&](const std::shared_ptr<Pool>& pool) {
+  const size_t dropped = std::erase_if(pools_, [&](const std::shared_ptr<Pool>& pool) {
     if (pool->usedBytes() != 0) return false;
     std::erase(open_, pool.get());
     tabledAddressSize_ = 0;
     queue_.keepAlive(pool);
     return true;
   });
-  queue_.progress();
+  // A 32-bit process may need their addresses for the next.
+  if (dropped != 0) queue_.finish();
 }
 
 void ExtraPools::open(const Pool& pool) {

@@ -38,6 +38,19 @@ TEST_F(Driver, IgnoresAContextArgumentThatTheCallerNeverPassed) {
   EXPECT_OK(cuCtxSynchronize_v2(leftInARegister));
 }
 
+TEST_F(Driver, ThreadsCompileTheSameKernelAtOnce) {
+  std::vector<std::thread> threads;
+  for (unsigned count = 1; count <= 4; ++count) {
+    threads.emplace_back([&, count] {
+      EXPECT_OK(cuCtxSetCurrent(context));
+      const DevicePointer values = upload(Ints(count, 1));
+      EXPECT_OK(launch("add", count, {}, values, 2));
+      EXPECT_EQ(download(values, count), Ints(count, 3));
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+}
+
 TEST_F(Driver, TakesArgumentsPackedInExtraOrSetOneByOne) {
   struct {
     DevicePointer values;

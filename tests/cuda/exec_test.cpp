@@ -44,6 +44,12 @@ TEST_F(Exec, LogsTheChoicesAndTheKernelsToAFile) {
   EXPECT_THAT(err, testing::Not(HasSubstr("ptxvk:")));
 }
 
+TEST_F(Exec, LogsAProfileIfAsked) {
+  EXPECT_EQ(check("PTXVK_PROFILE=1"), 0) << out << err;
+  EXPECT_THAT(
+      err, testing::ContainsRegex("compile ms  kernel\n.* [1-9][0-9]* +[0-9.]+ +[0-9.]+  fetch"));
+}
+
 TEST_F(Exec, SaysWhyAProgramGetsNoGpu) {
   for (const auto& [setting, reason] :
        {std::pair{"PTXVK_DEVICE=abacus", "no usable device matches 'abacus'"},

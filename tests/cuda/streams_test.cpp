@@ -87,6 +87,23 @@ TEST_F(Driver, RunsCopiesKernelsAndHostFunctionsInTheirOrder) {
   EXPECT_EQ(*word, 9123);
 }
 
+TEST_F(Driver, DownloadsIntoPinnedAndRegisteredMemoryWithoutWaiting) {
+  const DevicePointer value = upload(Ints{7});
+  int* const pinned = pinnedWord();
+  int registered = 0;
+  ASSERT_OK(cuMemHostRegister_v2(&registered, sizeof(int), 0));
+  Hold hold({});
+  for (int* word : {pinned, &registered}) {
+    EXPECT_OK(cuMemcpyDtoHAsync_v2(word, value, sizeof(int), {}));
+    EXPECT_EQ(*word, 0);
+  }
+  hold.release();
+  EXPECT_OK(cuStreamSynchronize({}));
+  EXPECT_EQ(*pinned, 7);
+  EXPECT_EQ(registered, 7);
+  EXPECT_OK(cuMemHostUnregister(&registered));
+}
+
 TEST_F(Driver, CopiesUnpinnedMemoryAfterTheHostFunctionThatWritesIt) {
   const DevicePointer value = upload(Ints{0});
   int word = 0;

@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
-#include "runtime/core/context.h"
 #include "runtime/core/error.h"
+#include "runtime/core/module.h"
 #include "tests/support/device.h"
 
 namespace ptxvk::test {
@@ -98,6 +98,21 @@ TEST_P(Calls, RecursionKeepsRegistersAndLocalsOfEachFrame) {
       add.u32 y, a, b; ret; })",
                           GetParam()};
   EXPECT_EQ(run(fibonacci, {.threads = 12}), (Words{0, 1, 1, 2, 3, 5, 8, 13, 21, 34, 55, 89}));
+}
+
+TEST(CallChain, IsShortenedForTheDriver) {
+  constexpr uint32_t kLength = 200;
+  std::string chain = ".func (.reg .b32 y) f0(.reg .b32 x) { mov.u32 y, x; ret; }";
+  for (uint32_t i = 1; i <= kLength; ++i) {
+    chain += fmt::format(
+        ".func (.reg .b32 y) f{0}(.reg .b32 x) {{ call (y), f{1}, (x); add.u32 y, y, {0}; ret; }}",
+        i, i - 1);
+  }
+  const Snippet snippet{"call (%r0), f200, (%t);", chain};
+  EXPECT_EQ(run(snippet, {.threads = 2}), (Words{20100, 20101}));
+  runtime::Module module(sharedContext(), runtime::Program({"chain.ptx", runnableText(snippet)}));
+  EXPECT_THAT(module.kernel("k").glsl(),
+              testing::AllOf(HasSubstr("fn_f16("), testing::Not(HasSubstr("fn_f17("))));
 }
 
 TEST(Recursion, CycleMayBeEnteredAtEitherMember) {

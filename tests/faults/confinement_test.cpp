@@ -57,7 +57,7 @@ TEST(Confinement, WildPointersLeaveOtherMemoryAlone) {
 
 TEST(Confinement, WildStoresLandOnTheSpareBytes) {
   runtime::Context& context = sharedContext();
-  const auto limit = context.pool().limit();
+  const auto limit = static_cast<uint32_t>(context.pool().limit());
   for (const uint32_t pointer : {limit + 65536, 0x80000000, 0xfffffffc}) {
     run({fmt::format("mov.u32 %r1, {}; st.global.u32 [%r1], %r1;", pointer)},
         {.watched = Watched::None});

@@ -95,7 +95,7 @@ class FixedBindings : public testing::Test {
   }
 
   void launchFixed(runtime::Module& module, std::span<const uint64_t> parameters) {
-    const auto [glsl, spirv, manifest] = compileFixed(module.program());
+    const auto [glsl, spirv, manifest, pointers] = compileFixed(module.program());
     EXPECT_FALSE(manifest.features.has(Feature::DescriptorArrays));
     constexpr VkDescriptorType kTypes[] = {VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
                                            VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,

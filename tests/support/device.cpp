@@ -38,7 +38,7 @@ runtime::Context& sharedContext() {
     context = std::make_unique<runtime::Context>(runtime::Options{.poolBytes = 64 << 20});
   static const Target kOwnTarget = context->target;
   context->target = kOwnTarget;
-  context->translation = {};
+  context->translation = {.pushesSharedSize = true};
   return *context;
 }
 

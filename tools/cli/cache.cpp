@@ -45,7 +45,10 @@ int warmCache(TranslateArguments arguments, const std::string& device) {
       {.device = device, .translation = arguments.options, .poolBytes = runtime::kSmallestPool});
   arguments.target = context.target;
   arguments.options = context.translation;
-  const int status = translate(arguments);
+  int status = translate(arguments);
+  // Every kernel's first translation is the one without.
+  if (std::exchange(arguments.options.reachesPinned, false) && status == kSuccess)
+    status = translate(arguments);
   size_t pipelines = 0;
   if (status <= kFailure) {
     context.translation.reachesPinned = false;

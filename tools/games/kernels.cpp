@@ -7,8 +7,21 @@
 #include "runtime/core/devices.h"
 #include "runtime/core/environment.h"
 #include "runtime/core/error.h"
+#include "runtime/core/module.h"
 
 namespace ptxvk::games {
+namespace {
+
+void buildRemembered(const std::deque<runtime::Program>& programs,
+                     const TranslationOptions& options) {
+  runtime::Context context({.device = runtime::inEnvironment("PTXVK_DEVICE"),
+                            .translation = options,
+                            .poolBytes = runtime::kSmallestPool});
+  for (const runtime::Program& program : programs)
+    runtime::Module(context, program).buildRemembered();
+}
+
+}  // namespace
 
 KernelCheck::KernelCheck(bool warmsCache)
     : target_(*profileNamed("portable")), options_{.math = runtime::mathModeInEnvironment()} {
@@ -64,6 +77,8 @@ KernelCheck::Result KernelCheck::run(runtime::Input input) const {
   std::vector<std::future<void>> workers(std::max(1U, std::thread::hardware_concurrency()));
   for (auto& worker : workers) worker = std::async(std::launch::async, work);
   for (auto& worker : workers) worker.get();
+
+  if (!cache_.folder().empty()) buildRemembered(programs, options_);
 
   Result result{tasks.size()};
   for (Task& task : tasks) {

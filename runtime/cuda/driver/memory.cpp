@@ -354,7 +354,7 @@ Result CUDAAPI cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags)
 
 Result CUDAAPI cuMemHostUnregister(void* pointer) {
   return serve([&](Call& call) {
-    if (!call.gpu().mirrors.all.empty()) call.waitForAll();
+    call.waitForAll();
     Gpu& gpu = call.gpu();
     const auto block = gpu.hostBlocks.find(addressOf(pointer));
     if (block != gpu.hostBlocks.end() && block->second.mirror)

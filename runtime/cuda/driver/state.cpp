@@ -1,5 +1,6 @@
 #include "runtime/cuda/driver/state.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -14,6 +15,16 @@ extern "C" BOOLEAN NTAPI RtlDllShutdownInProgress();
 #endif
 
 namespace ptxvk::cuda {
+
+void Gpu::runOnHost(std::function<void()> function) {
+  if (!hostFunctions) hostFunctions.emplace(runtime.queue());
+  hostFunctions->add([function = std::move(function), copies = mirrors]() mutable {
+    copies.reconcile();
+    function();
+    copies.reconcile();
+  });
+  hostFunctionMark = runtime.queue().mark();
+}
 
 Driver& Driver::get() {
   static Driver& driver = *new Driver;
@@ -54,21 +65,27 @@ void Driver::flushSoon() {
 
 // A program may poll pinned memory for a kernel's result, and make no further call.
 void Driver::runFlusher() {
-  // Long enough for a burst of calls to share a submission.
-  constexpr std::chrono::microseconds kDelay(100);
+  // Long enough for a burst of calls to share a submission. It grows for a program that submits its
+  // work by waiting for it, which this thread would only slow down.
+  constexpr std::chrono::microseconds kShortestDelay(100);
+  constexpr std::chrono::microseconds kLongestDelay(1600);
+  std::chrono::microseconds delay = kShortestDelay;
   // Mirrors are kept up to date while kernels run, for at most this share of the time.
   constexpr int kIdleShare = 10;
   std::chrono::steady_clock::duration lastTurn{};
   std::unique_lock lock(mutex);
   while (true) {
     hasWork_.wait(lock, [&] { return isFlushDue_; });
+    const uint64_t due = gpu ? gpu->runtime.queue().mark() : 0;
     lock.unlock();
-    std::this_thread::sleep_for(kDelay + kIdleShare * std::exchange(lastTurn, {}));
+    std::this_thread::sleep_for(delay + kIdleShare * std::exchange(lastTurn, {}));
     lock.lock();
     isFlushDue_ = false;
     try {
       if (!gpu || hasExited_) continue;
       vulkan::Queue& queue = gpu->runtime.queue();
+      const bool isLeftWaiting = queue.hasUnsubmitted() && queue.mark() <= due;
+      delay = isLeftWaiting ? kShortestDelay : std::min(2 * delay, kLongestDelay);
       queue.flush();
       if (gpu->mirrors.all.empty()) continue;
       const auto start = std::chrono::steady_clock::now();
@@ -122,15 +139,22 @@ void Driver::watchForExit() {
     if (getpid() == kProcess) get().finishAtExit();
     get().hasExited_ = true;
   });
-  // A driver that compiles as it runs makes statics that are destroyed before that handler runs.
-  // The main thread's own objects go earlier still.
+  watchThreadForExit();
+}
+
+// Compilers make statics that are destroyed before that handler runs. The main thread's own objects
+// go earlier still.
+void Driver::watchThreadForExit() {
   struct Early {
     ~Early() {
-      if (gettid() == kProcess) get().finishAtExit();
+      if (gettid() == getpid() && !get().isForked_) get().finishAtExit();
     }
   };
   thread_local const Early early;
 }
+
+// The main thread may exit without having made a call itself.
+[[gnu::constructor]] static void watchLoadingThread() { Driver::watchThreadForExit(); }
 
 bool Driver::isExiting() const { return hasExited_; }
 

@@ -95,6 +95,9 @@ using Blocks = std::map<uintptr_t, Block>;
 struct Gpu {
   explicit Gpu(const runtime::Options& options) : runtime(options) {}
 
+  /// Has another thread call it after the work so far, and holds later work back until it returns.
+  void runOnHost(std::function<void()> function);
+
   runtime::Context runtime;
   Blocks deviceBlocks;
   Blocks hostBlocks;
@@ -124,6 +127,8 @@ struct Driver {
   void flushSoon();
   /// Sees to it that the device is idle before its driver is torn down.
   void watchForExit();
+  /// A part of that, which Linux needs on the main thread.
+  static void watchThreadForExit();
   [[nodiscard]] bool isExiting() const;
   /// These do nothing unless one was asked for. Games are often killed, and Windows runs nothing at
   /// exit, so it is also logged now and then.

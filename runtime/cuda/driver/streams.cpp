@@ -25,14 +25,7 @@ struct Event : Object {
 
 void addHostFunction(Call& call, Handle stream, std::function<void()> function) {
   call.workIn(stream);
-  Gpu& gpu = call.gpu();
-  if (!gpu.hostFunctions) gpu.hostFunctions.emplace(gpu.runtime.queue());
-  gpu.hostFunctions->add([function = std::move(function), mirrors = gpu.mirrors]() mutable {
-    mirrors.reconcile();
-    function();
-    mirrors.reconcile();
-  });
-  gpu.hostFunctionMark = gpu.runtime.queue().mark();
+  call.gpu().runOnHost(std::move(function));
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ struct End {
   uint64_t slicePitch = 0;
   vulkan::Image* image = nullptr;
   vulkan::Image::Box box{};
+  /// The host's memory is registered, and so stays valid for work that is queued.
+  bool isRegistered = false;
 
   [[nodiscard]] bool isPinned() const { return buffer != nullptr && !buffer->mapped().empty(); }
   [[nodiscard]] bool isPacked(const Size& size) const {
@@ -100,6 +102,7 @@ End endOf(Call& call, const CopySide& side, const Size& size) {
   }
   if (block == nullptr || block->memory == nullptr) {
     end.host = std::bit_cast<uint8_t*>(address);
+    end.isRegistered = block != nullptr && end.span(size) <= block->start + block->size - address;
     return end;
   }
   const vulkan::Region region = regionIn(*block, address, end.span(size));
@@ -165,6 +168,14 @@ void readToHost(Call& call, const End& to, const End& from, const Size& size) {
   copyOnHost(to, packed(size, rows->mapped().data()), size);
 }
 
+void readToHostLater(Call& call, const End& to, const End& from, const Size& size) {
+  const auto rows = gather(call.queue(), from, size, vulkan::Memory::Readback);
+  call.gpu().runOnHost([=] {
+    rows->invalidate(size.bytes());
+    copyOnHost(to, packed(size, rows->mapped().data()), size);
+  });
+}
+
 void readInPieces(Call& call, End to, End from, uint64_t bytes) {
   for (uint64_t done = 0; done < bytes; done += kReadBytes) {
     readToHost(call, to, from, {std::min(kReadBytes, bytes - done), 1, 1});
@@ -208,7 +219,7 @@ bool awaitsHostFunction(Call& call) {
 void readAtTheCall(Call& call, End& from, const Size& size) {
   if (!from.isPinned() || size.bytes() > kStagedBytes || awaitsHostFunction(call)) return;
   HostWrites& writes = call.gpu().hostWrites;
-  writes.advanceTo(call.queue().progress());
+  if (writes.mayChange(from.onHost(size))) writes.advanceTo(call.queue().progress());
   if (writes.mayChange(from.onHost(size))) return;
   from = {from.buffer->mapped().data() + from.offset, nullptr, 0, from.pitch, from.slicePitch};
 }
@@ -234,6 +245,8 @@ void transfer(Call& call, const Copy3D& copy, Ordering ordering) {
   } else if (from.host != nullptr) {
     call.waitForAll();
     copyOnHost(to, from, size);
+  } else if (ordering && to.isRegistered && size.bytes() <= kReadBytes) {
+    readToHostLater(call, to, from, size);
   } else if (to.isPacked(size) && from.isPacked(size)) {
     readInPieces(call, to, from, size.bytes());
   } else {

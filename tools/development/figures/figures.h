@@ -24,7 +24,7 @@ void measureMachineCode(const Settings& settings);
 void measureScaling(const Settings& settings);
 void measureStart(const Settings& settings);
 void measureStep(const Settings& settings);
-/// Its inner part, which needs the CUDA libraries on the path.
+/// Its inner part, which runs on whatever device there is.
 void measureStepHere();
 void measureAgainstGlsl(const Settings& settings);
 void measureAgainstCuda(const Settings& settings);

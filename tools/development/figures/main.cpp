@@ -42,7 +42,7 @@ int run(int argc, char** argv) {
   app.add_option("--apex", settings.apex, "APEX_ClothingGPU_x86.dll")->check(CLI::ExistingFile);
   app.add_option("--only", only, "Only these parts")->check(CLI::IsMember(parts));
   const CLI::Option* stepHere =
-      app.add_flag("--step-here", "Under 'ptxvk exec': only time a game's step, on that device");
+      app.add_flag("--step-here", "Only time a game's step, on the device at hand");
   CLI11_PARSE(app, argc, argv);
   if (!stepHere->empty()) {
     measureStepHere();

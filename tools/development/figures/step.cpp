@@ -198,6 +198,8 @@ double timeOf(Step& step) {
 
 void measureStepHere() {
   constexpr int kRuns = 25;
+  // From now on, this is what the name of NVIDIA's library leads to.
+  if (dlopen(PTXVK_CUDA_DRIVER, RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
   CudaStep throughCuda;
   PlainStep plain;
   std::vector<double> ours;
@@ -217,8 +219,7 @@ void measureStep(const Settings& settings) {
   const std::filesystem::path output = settings.scratch / "step.txt";
   costOfCommand({"sh", "-c", R"("$@" > "$0")", output,
                  std::filesystem::path(PTXVK_SOURCE_FOLDER) / "tools/dev", "on", "radv:navi31",
-                 PTXVK_COMMAND, "exec", "--", std::filesystem::read_symlink("/proc/self/exe"),
-                 "--step-here"});
+                 std::filesystem::read_symlink("/proc/self/exe"), "--step-here"});
   fmt::print("{}", runtime::readText(output));
 }
 
