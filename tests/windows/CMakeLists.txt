@@ -12,6 +12,9 @@ target_link_libraries(game PRIVATE PhysXDevice dinput8 dxguid version winmm)
 
 add_executable(driver-client driver_client.cpp)
 
+# Run by hand, since it needs NVIDIA's DLLs; see docs/performance.md.
+add_executable(flex-benchmark flex_benchmark.cpp)
+
 # Clang, unlike today's nvcc, still writes the PTX that the cores have.
 find_program(PTXVK_CLANG clang++-14 REQUIRED)
 foreach(module sort fluid cloth)

@@ -22,7 +22,7 @@ bool spins(const ir::Function& function, const std::vector<bool>& polling) {
               .empty();
 }
 
-/// The functions that are called from one place, and start a long chain of calls. A driver inlines
+/// The functions that start a long chain, each of which is called from one place. A driver inlines
 /// a chain from its end and keeps each step, which takes memory by the square of the length.
 std::vector<bool> findLongChains(const ir::Module& module) {
   constexpr uint32_t kLongestChain = 16;
@@ -41,9 +41,10 @@ std::vector<bool> findLongChains(const ir::Module& module) {
         id, [&](size_t callee) { copies[callee] = std::min(2U, copies[callee] + copies[id]); });
   std::vector<bool> isLong(count);
   for (size_t id = count; id-- > 1;) {
-    forEachCallee(id,
-                  [&](size_t callee) { heights[id] = std::max(heights[id], heights[callee] + 1); });
-    isLong[id] = copies[id] == 1 && heights[id] > kLongestChain;
+    forEachCallee(id, [&](size_t callee) {
+      if (copies[callee] == 1) heights[id] = std::max(heights[id], heights[callee] + 1);
+    });
+    isLong[id] = heights[id] > kLongestChain;
   }
   return isLong;
 }
