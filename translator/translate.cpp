@@ -70,8 +70,7 @@ Findings runPtxPasses(ir::Module& module, const Target& target, const Translatio
   passes::inlineSynchronizingCalls(module);
   passes::synchronizeWarps(module);
   if (target.subgroupSize < target.warpSize) passes::synchronizeBroadcasts(module);
-  const passes::Schedule schedule =
-      passes::scheduleLanes(module, target, options.suitsAnyBlockWidth);
+  const passes::Schedule schedule = passes::scheduleLanes(module, target, options);
   passes::gatherDivergentBarriers(module, schedule.yields);
   passes::shareLargeCalls(module);
   for (ir::Function& function : module.functions) {

@@ -27,6 +27,41 @@ std::string inArm(const std::string& condition, const std::string& code) {
   return fmt::format("{{ {} @%p1 bra skipped; {} skipped: }}", condition, code);
 }
 
+std::string repeated(const std::string& code, int times) {
+  std::string text;
+  while (times-- > 0) text += code;
+  return text;
+}
+
+/// Odd lanes skip the first round, and even ones the last.
+std::string inDifferentRounds(const std::string& code) {
+  return "mov.u32 %r0, %t; mov.u32 %r1, 0; and.b32 %r2, %t, 1; mad.lo.u32 %r2, %r2, -2, 2;"
+         "again:" +
+         inArm("setp.eq.u32 %p1, %r1, %r2;", code) +
+         "add.u32 %r1, %r1, 1; setp.lt.u32 %p2, %r1, 3; @%p2 bra again;";
+}
+
+TEST(Scheduling, LanesThatHaveMetAtOneInstructionNeedNoSecondMeeting) {
+  const std::string vote = "setp.ne.u32 %p3, %r1, 0; vote.sync.ballot.b32 %r3, %p3, -1;";
+  const Snippet snippet{
+      .body = inDifferentRounds(vote + repeated(kShuffle + "add.u32 %r0, %r0, 1;", 5)),
+      .architecture = 75};
+  EXPECT_EQ(run(snippet, {.threads = 32}), forThreads(32, [](uint32_t t) { return t + 10; }));
+  EXPECT_LE(
+      occurrences(translated(runnableText(snippet), *profileNamed("amd")).glsl, "member_mask = 0x"),
+      1U);
+}
+
+TEST(Scheduling, IsLimitedInKernelsWithHundredsOfMeetingsUnlessMathIsExact) {
+  const std::string text = runnableText(
+      {.body = inDifferentRounds(repeated(inArm("setp.eq.u32 %p1, %r0, 99;", kShuffle), 260)),
+       .architecture = 75});
+  for (const MathMode math : {MathMode::Standard, MathMode::Exact}) {
+    const std::string glsl = translated(text, *profileNamed("amd"), {.math = math}).glsl;
+    EXPECT_EQ(glsl.find("lane_state") != std::string::npos, math == MathMode::Exact);
+  }
+}
+
 TEST(Scheduling, LeavesLanesThatStayTogetherAlone) {
   const std::string byLane = "setp.lt.u32 %p1, %t, 5;";
   EXPECT_TRUE(isScheduled(inArm(byLane, kShuffle) + kShuffle));

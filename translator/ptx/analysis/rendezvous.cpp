@@ -1,7 +1,9 @@
 #include "translator/ptx/analysis/rendezvous.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
+#include <utility>
 
 namespace ptxvk::analysis {
 namespace {
@@ -28,7 +30,7 @@ class Finder {
         masks_(masks),
         waits_(kernel.blocks.size()) {}
 
-  std::vector<Node> run() {
+  Rendezvous run() {
     std::vector<Node> warpOperations;
     for (Node block = 0; block < waits_.size(); ++block) {
       for (const Instruction& instruction : kernel_.blocks[block].instructions) {
@@ -39,17 +41,18 @@ class Finder {
       }
     }
     leadsToWarpOperation_ = reachableFrom(reversed(nest_.graph), std::move(warpOperations));
-    std::vector<Node> found;
     for (const Node block : nest_.order) {
       const bool mayDisagree = std::ranges::any_of(
           waits_[block], [&](const Instruction* wait) { return !masks_.at(wait).isAgreed; });
-      if (mayDisagree || (divergence_.branches[block] != 0 && armsMayMeet(block)))
-        found.push_back(block);
+      if ((divergence_.branches[block] != 0 && armsMayMeet(block)) || mayDisagree)
+        found_.blocks.push_back(block);
     }
-    return found;
+    return std::move(found_);
   }
 
  private:
+  using Pair = std::pair<const Instruction*, const Instruction*>;
+
   /// A wait that a group of lanes may come to before any other that is for the whole warp.
   struct Arrival {
     const Instruction* wait;
@@ -71,13 +74,14 @@ class Finder {
         return mask.isWholeWarp();
       });
     });
+    bool meets = false;
     for (size_t i = 0; i < arrivals.size(); ++i) {
-      for (size_t j = 0; j < i; ++j) {
-        if (arrivals[i].group != arrivals[j].group && mayMeet(*arrivals[i].wait, *arrivals[j].wait))
-          return true;
+      for (size_t j = 0; j < i && !(meets && found_.pairsAny); ++j) {
+        if (arrivals[i].group != arrivals[j].group)
+          meets |= mayMeet(*arrivals[i].wait, *arrivals[j].wait);
       }
     }
-    return false;
+    return meets;
   }
 
   /// Whether the lanes of one mask may take different arms.
@@ -110,31 +114,56 @@ class Finder {
     const MemberMask& second = masks_.at(&b);
     if (first.isWholeWarp() && second.isWholeWarp()) return mayRecover(&a, &b);
     if (first.constant && second.constant) return first.constant == second.constant;
-    if (first.votes.empty() && second.votes.empty()) return true;
-    return std::ranges::find_first_of(first.votes, second.votes) != first.votes.end();
+    const bool meets = (first.votes.empty() && second.votes.empty()) ||
+                       std::ranges::find_first_of(first.votes, second.votes) != first.votes.end();
+    // The other mask may name the whole warp too, and then the waits that follow may be paired.
+    if (meets && (first.isWholeWarp() || second.isWholeWarp())) {
+      found_.paired.insert({&a, &b});
+      mayRecover(&a, &b);
+    }
+    return meets;
   }
 
   /// Whether two halves of a warp that meet from these instructions can go on meeting, until they
   /// are at one instruction again or one half exits. If not they would deadlock, so a valid program
   /// never parts them like that.
   bool mayRecover(const Instruction* a, const Instruction* b) {
-    using Pair = std::pair<const Instruction*, const Instruction*>;
-    std::set<Pair> seen{{a, b}};
+    if (const auto known = recovers_.find({a, b}); known != recovers_.end()) return known->second;
+    std::map<Pair, std::vector<Pair>> earlier{{{a, b}, {}}};
+    std::vector<Pair> recovering;
     for (std::vector<Pair> pending{{a, b}}; !pending.empty();) {
       const auto [first, second] = pending.back();
       pending.pop_back();
-      if (first == second || first == nullptr || second == nullptr || seen.size() > kMostPairs)
-        return true;
-      if (!areAlike(*first, *second) || first->awaits != ir::Awaits::Members ||
-          second->awaits != ir::Awaits::Members)
+      if (earlier.size() > kMostPairs) return found_.pairsAny = true;
+      const auto known = recovers_.find({first, second});
+      if (first == second || first == nullptr || second == nullptr ||
+          (known != recovers_.end() && known->second)) {
+        recovering.emplace_back(first, second);
         continue;
+      }
+      if (known != recovers_.end() || !canPair(*first, *second)) continue;
       for (const Instruction* x : waitsAfter(first)) {
         for (const Instruction* y : waitsAfter(second)) {
-          if (seen.emplace(x, y).second) pending.emplace_back(x, y);
+          const auto [entry, isNew] = earlier.try_emplace({x, y});
+          entry->second.emplace_back(first, second);
+          if (isNew) pending.emplace_back(x, y);
         }
       }
     }
-    return false;
+    for (const auto& entry : earlier) recovers_[entry.first] = false;
+    while (!recovering.empty()) {
+      const Pair pair = recovering.back();
+      recovering.pop_back();
+      if (std::exchange(recovers_[pair], true)) continue;
+      if (pair.first != pair.second && pair.first != nullptr && pair.second != nullptr)
+        found_.paired.insert({pair.first, pair.second});
+      recovering.insert(recovering.end(), earlier[pair].begin(), earlier[pair].end());
+    }
+    return recovers_[{a, b}];
+  }
+
+  static bool canPair(const Instruction& a, const Instruction& b) {
+    return areAlike(a, b) && a.awaits == ir::Awaits::Members && b.awaits == ir::Awaits::Members;
   }
 
   /// The waits for the whole warp that may come next. Null stands for the kernel's end.
@@ -172,6 +201,8 @@ class Finder {
   std::unordered_map<const Instruction*, Node> blockOf_;
   std::unordered_map<const Instruction*, std::vector<const Instruction*>> next_;
   std::vector<bool> leadsToWarpOperation_;
+  std::map<Pair, bool> recovers_;
+  Rendezvous found_;
 };
 
 }  // namespace
@@ -186,9 +217,9 @@ MemberMasks findMemberMasks(const ir::Function& kernel, const Definitions& defin
   return masks;
 }
 
-std::vector<Node> findRendezvous(const ir::Function& kernel, const LoopNest& nest,
-                                 const Definitions& definitions, const Divergence& divergence,
-                                 const MemberMasks& masks) {
+Rendezvous findRendezvous(const ir::Function& kernel, const LoopNest& nest,
+                          const Definitions& definitions, const Divergence& divergence,
+                          const MemberMasks& masks) {
   return Finder(kernel, nest, definitions, divergence, masks).run();
 }
 

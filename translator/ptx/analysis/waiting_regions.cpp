@@ -140,6 +140,41 @@ std::vector<bool> upToLastAwaited(const ir::Function& kernel, const LoopNest& ne
   return isInside;
 }
 
+void findWaitsInStep(const ir::Function& kernel, const LoopNest& nest,
+                     const Definitions& definitions, Divergence lanes, Waits& waits) {
+  // Lanes that meet from different iterations disagree even about a loop's counter.
+  for (Node block = 0; block < nest.graph.size(); ++block)
+    lanes.branches[block] = nest.graph[block].size() > 1 ? kAllLaneBits : 0;
+  const Rendezvous rendezvous = findRendezvous(kernel, nest, definitions, lanes, waits.masks);
+  const auto passBlock = [&](Node block, bool isInStep) {
+    for (const Instruction& instruction : kernel.blocks[block].instructions) {
+      if (!waitsForLanes(instruction)) continue;
+      const MemberMask& mask = waits.masks.at(&instruction);
+      if (isInStep && mask.isAgreed && !isBarrier(instruction)) {
+        waits.inStep.insert(&instruction);
+        continue;
+      }
+      waits.inStep.erase(&instruction);
+      isInStep = !isBarrier(instruction) && mask.isWholeWarp() && !rendezvous.pairsAny &&
+                 !rendezvous.paired.contains(&instruction);
+    }
+    return isInStep && lanes.branches[block] == 0;
+  };
+  // Lanes may yield at different times in a spin.
+  std::vector<Node> pending{0};
+  for (const SpinLoop& spin : waits.spins) append(pending, nest.loops[spin.loop].headers);
+  for (const Node block : nest.order) {
+    if (!passBlock(block, true)) append(pending, nest.graph[block]);
+  }
+  for (std::vector<bool> isApart(nest.graph.size()); !pending.empty();) {
+    const Node block = pending.back();
+    pending.pop_back();
+    if (isApart[block]) continue;
+    isApart[block] = true;
+    if (!passBlock(block, false)) append(pending, nest.graph[block]);
+  }
+}
+
 }  // namespace
 
 Waits findWaits(const ir::Module& module, const LoopNest& nest, Progress progress,
@@ -158,10 +193,19 @@ Waits findWaits(const ir::Module& module, const LoopNest& nest, Progress progres
         analyzeDivergence(kernel, nest, definitions,
                           reachableFrom(reversed(nest.graph), std::move(waiting)), rowsFillWarps);
     waits.masks = findMemberMasks(kernel, definitions, *lanes);
-    waits.rendezvous = findRendezvous(kernel, nest, definitions, *lanes, waits.masks);
+    waits.rendezvous = findRendezvous(kernel, nest, definitions, *lanes, waits.masks).blocks;
   }
   if (!waits.spins.empty()) sortSpins(kernel, nest, lanes ? &*lanes : nullptr, progress, waits);
+  if (lanes && waits.needsScheduling()) findWaitsInStep(kernel, nest, definitions, *lanes, waits);
   return waits;
+}
+
+void keepBalancedRendezvous(const ir::Function& kernel, const LoopNest& nest, Waits& waits) {
+  const Graph predecessors = reversed(nest.graph);
+  const std::vector<Node> ends = immediatePostDominators(nest.graph);
+  std::erase_if(waits.rendezvous, [&](Node branch) {
+    return !balancedArms(kernel, nest, predecessors, branch, ends[branch], waits.masks);
+  });
 }
 
 std::vector<std::vector<Node>> findWaitingRegions(const ir::Function& kernel, const LoopNest& nest,

@@ -25,6 +25,9 @@ struct Waits {
   /// The other spin loops, which may wait for another warp, if that has a subgroup to itself.
   std::vector<SpinLoop> harmlessSpins;
   MemberMasks masks;
+  /// The waits that a warp's lanes always come to all at once, because they have just met at one
+  /// instruction and have passed no branch since.
+  std::unordered_set<const ir::Instruction*> inStep;
 
   [[nodiscard]] bool needsScheduling() const { return !rendezvous.empty() || !spins.empty(); }
 };
@@ -32,6 +35,9 @@ struct Waits {
 /// `rowsFillWarps` is as for `analyzeDivergence`.
 Waits findWaits(const ir::Module& module, const LoopNest& nest, Progress progress,
                 bool rowsFillWarps);
+
+/// Keeps only the rendezvous of branches whose arms all have the same number of waits.
+void keepBalancedRendezvous(const ir::Function& kernel, const LoopNest& nest, Waits& waits);
 
 /// The sets of blocks within which lanes must be scheduled, each in the order of `nest`. A lane
 /// that leaves one does nothing that another inside could wait for, until the block's next barrier.

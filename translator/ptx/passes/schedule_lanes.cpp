@@ -23,6 +23,9 @@ using ir::Type;
 /// The iterations after which a loop that is most likely a search lets other threads run.
 constexpr uint32_t kPatience = 256;
 
+/// With more places to resume at, a driver spills thousands of registers or runs out of memory.
+constexpr size_t kMostStops = 256;
+
 Operand number(uint64_t value) { return Operand::immediate(value); }
 
 /// What makes lanes stop in a block, or on the way out of it.
@@ -207,7 +210,8 @@ std::vector<Stops> findStops(const ir::Module& module, const analysis::LoopNest&
     for (const ir::Instruction& instruction : kernel.blocks[block].instructions) {
       if (instruction.has(ir::Effect::BlockCollective)) {
         stops[block].wait = Stops::Wait::Always;
-      } else if (!isLockstep && analysis::waitsForLanes(instruction)) {
+      } else if (!isLockstep && analysis::waitsForLanes(instruction) &&
+                 !waits.inStep.contains(&instruction)) {
         stops[block].wait = waits.masks.at(&instruction).isAgreed ? Stops::Wait::UnlessAllHere
                                                                   : Stops::Wait::Always;
       }
@@ -226,6 +230,15 @@ std::vector<Stops> findStops(const ir::Module& module, const analysis::LoopNest&
     if (postDominators[branch] != analysis::kNoNode) stops[postDominators[branch]].isJoin = true;
   }
   return stops;
+}
+
+size_t countStops(const std::vector<std::vector<BlockId>>& regions,
+                  const std::vector<Stops>& stops) {
+  size_t count = 0;
+  for (const std::vector<BlockId>& region : regions) {
+    for (const BlockId block : region) count += stops[block].wait != Stops::Wait::None ? 1 : 0;
+  }
+  return count;
 }
 
 void coalesceCarriedRegisters(ir::Function& kernel,
@@ -282,7 +295,8 @@ analysis::Waits findFewestWaits(const ir::Module& module, const analysis::LoopNe
 
 }  // namespace
 
-Schedule scheduleLanes(ir::Module& module, const Target& target, bool suitsAnyBlockWidth) {
+Schedule scheduleLanes(ir::Module& module, const Target& target,
+                       const TranslationOptions& options) {
   ir::Function& kernel = module.functions[0];
   ir::isolateInstructions(kernel,
                           [](const ir::Instruction& i) { return i.isCollective() && i.guard; });
@@ -295,8 +309,8 @@ Schedule scheduleLanes(ir::Module& module, const Target& target, bool suitsAnyBl
   ir::splitBlock(kernel, 0, 0);
 
   const analysis::Progress progress = progressOn(target, kernel);
-  analysis::Waits waits =
-      findFewestWaits(module, analysis::LoopNest(kernel), progress, suitsAnyBlockWidth, schedule);
+  analysis::Waits waits = findFewestWaits(module, analysis::LoopNest(kernel), progress,
+                                          options.suitsAnyBlockWidth, schedule);
   if (!waits.harmlessSpins.empty() && target.subgroupSize >= target.warpSize)
     fixSubgroupSize(module);
   if (!waits.needsScheduling()) return schedule;
@@ -307,9 +321,12 @@ Schedule scheduleLanes(ir::Module& module, const Target& target, bool suitsAnyBl
   });
   const analysis::LoopNest nest(kernel);
   waits = analysis::findWaits(module, nest, progress, schedule.needsWholeWarpsInRows);
-  const std::vector<std::vector<BlockId>> regions =
-      analysis::findWaitingRegions(kernel, nest, waits);
+  std::vector<std::vector<BlockId>> regions = analysis::findWaitingRegions(kernel, nest, waits);
   const std::vector<Stops> stops = findStops(module, nest, waits);
+  if (options.math != MathMode::Exact && countStops(regions, stops) > kMostStops) {
+    analysis::keepBalancedRendezvous(kernel, nest, waits);
+    regions = analysis::findWaitingRegions(kernel, nest, waits);
+  }
   coalesceCarriedRegisters(kernel, regions, stops);
   for (const std::vector<BlockId>& region : regions) {
     if (const auto yield =

@@ -6,7 +6,8 @@
 
 namespace ptxvk {
 struct Target;
-}
+struct TranslationOptions;
+}  // namespace ptxvk
 
 namespace ptxvk::ir {
 struct Module;
@@ -30,6 +31,6 @@ struct Schedule {
 ///
 /// Needs: `inlineSynchronizingCalls`.
 /// Leaves: no collective instruction has a guard.
-Schedule scheduleLanes(ir::Module& module, const Target& target, bool suitsAnyBlockWidth);
+Schedule scheduleLanes(ir::Module& module, const Target& target, const TranslationOptions& options);
 
 }  // namespace ptxvk::passes
