@@ -57,7 +57,7 @@ TEST(Scheduling, IsLimitedInKernelsWithHundredsOfMeetingsUnlessMathIsExact) {
       {.body = inDifferentRounds(repeated(inArm("setp.eq.u32 %p1, %r0, 99;", kShuffle), 260)),
        .architecture = 75});
   for (const MathMode math : {MathMode::Standard, MathMode::Exact}) {
-    const std::string glsl = translated(text, *profileNamed("amd"), {.math = math}).glsl;
+    const std::string glsl = translated(text, *profileNamed("amd"), math).glsl;
     EXPECT_EQ(glsl.find("lane_state") != std::string::npos, math == MathMode::Exact);
   }
 }
