@@ -14,6 +14,8 @@ using ir::Operand;
 
 /// A search for a way out of a deadlock gives up here, and takes it that there is one.
 constexpr size_t kMostPairs = 4096;
+/// The same for all searches together, whose cost grows with the cube of the number of branches.
+constexpr size_t kMostSteps = 1 << 19;
 
 bool isSame(const Operand& a, const Operand& b) {
   return a.kind == b.kind && a.id == b.id && a.value == b.value;
@@ -110,6 +112,7 @@ class Finder {
 
   [[nodiscard]] bool mayMeet(const Instruction& a, const Instruction& b) {
     if (!areAlike(a, b)) return false;
+    if (++steps_ > kMostSteps) return found_.pairsAny = true;
     const MemberMask& first = masks_.at(&a);
     const MemberMask& second = masks_.at(&b);
     if (first.isWholeWarp() && second.isWholeWarp()) return mayRecover(&a, &b);
@@ -134,7 +137,7 @@ class Finder {
     for (std::vector<Pair> pending{{a, b}}; !pending.empty();) {
       const auto [first, second] = pending.back();
       pending.pop_back();
-      if (earlier.size() > kMostPairs) return found_.pairsAny = true;
+      if (earlier.size() > kMostPairs || steps_ > kMostSteps) return found_.pairsAny = true;
       const auto known = recovers_.find({first, second});
       if (first == second || first == nullptr || second == nullptr ||
           (known != recovers_.end() && known->second)) {
@@ -144,6 +147,7 @@ class Finder {
       if (known != recovers_.end() || !canPair(*first, *second)) continue;
       for (const Instruction* x : waitsAfter(first)) {
         for (const Instruction* y : waitsAfter(second)) {
+          ++steps_;
           const auto [entry, isNew] = earlier.try_emplace({x, y});
           entry->second.emplace_back(first, second);
           if (isNew) pending.emplace_back(x, y);
@@ -202,6 +206,7 @@ class Finder {
   std::unordered_map<const Instruction*, std::vector<const Instruction*>> next_;
   std::vector<bool> leadsToWarpOperation_;
   std::map<Pair, bool> recovers_;
+  size_t steps_ = 0;
   Rendezvous found_;
 };
 
