@@ -4,6 +4,7 @@ project(ptxvk VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs NVIDIA PTX on any 
 option(PTXVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PTXVK_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(PTXVK_SANITIZE "Build with ASan, UBSan and the fuzzers, which needs Clang" OFF)
+option(PTXVK_UNITY_BUILD "Compile the files of each folder as one unit" ON)
 include(CMakeDependentOption)
 cmake_dependent_option(PTXVK_FETCH_LIBRARIES
   "As a subproject, fetch the libraries from conda-forge instead of finding them" ON

@@ -8,10 +8,12 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     $<$<BOOL:${PTXVK_WARNINGS_AS_ERRORS}>:-Werror>)
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  # GCC 12 sees an overlap in every `"text" + std::string` (its bug 105329). After a precompiled
-  # header it also forgets that std::char_traits turns off the other three.
-  target_compile_options(ptxvk_options INTERFACE
-    -Wno-restrict -Wno-stringop-overflow -Wno-array-bounds -Wno-stringop-overread)
+  # GCC 12 sees an overlap in every `"text" + std::string` (its bug 105329).
+  target_compile_options(ptxvk_options INTERFACE -Wno-restrict)
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND PTXVK_UNITY_BUILD)
+  # GCC takes each source file of a unit for a header.
+  target_compile_options(ptxvk_options INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
 endif()
 if(MINGW)
   # At -O1, GCC 12 takes every std::optional for one that may be read while empty.
@@ -36,10 +38,18 @@ function(ptxvk_add_library name)
   target_link_libraries(${name} PUBLIC ptxvk_options)
 endfunction()
 
-# For a target of many files. It saves a quarter of its build. The arguments are more headers.
-function(ptxvk_precompile_headers name)
-  foreach(header algorithm array filesystem functional map memory optional set span string
-      unordered_map vector fmt/format.h ${ARGN})
-    target_precompile_headers(${name} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:<${header}$<ANGLE-R>>")
+# Compiles the files of each folder as one unit. Most of a small file's time goes into its headers,
+# so this more than halves a build. The price is that a file's private names must be unique in its
+# folder. A file with compiler options of its own is still compiled alone.
+function(ptxvk_compile_by_folder name)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${PTXVK_UNITY_BUILD} UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  get_target_property(sources ${name} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source NORMALIZE)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE relative)
+    cmake_path(GET relative PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()

@@ -36,7 +36,6 @@ ptxvk_add_library(ptxvk_runtime
   images/image_table.cpp
   images/texture_description.cpp
   images/textures.cpp)
-ptxvk_precompile_headers(ptxvk_runtime)
 # Only the Linux command runs suites.
 if(NOT WIN32)
   target_sources(ptxvk_runtime PRIVATE
@@ -58,6 +57,7 @@ if(NOT WIN32)
     set_property(SOURCE suite/cuda_executor.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=function)
   endif()
 endif()
+ptxvk_compile_by_folder(ptxvk_runtime)
 target_link_libraries(ptxvk_runtime
   PUBLIC ptxvk_translator ptxvk_vulkan
   PRIVATE ptxvk_shaders ptxvk_xxhash CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -74,7 +74,6 @@ add_executable(ptxvk-tests
   translator/shader/structure/structurize_test.cpp
   vulkan/memory_test.cpp
   vulkan/queue_test.cpp)
-ptxvk_precompile_headers(ptxvk-tests gmock/gmock.h)
 target_link_libraries(ptxvk-tests PRIVATE ptxvk_random ptxvk_tools ptxvk_lz4 ptxvk_zstd GTest::gmock_main)
 target_compile_definitions(ptxvk-tests PRIVATE
   PTXVK_COMMAND="$<TARGET_FILE:ptxvk>"
@@ -129,6 +128,7 @@ add_subdirectory(fuzz)
 set_property(SOURCE cuda/capture_test.cpp cuda/exec_test.cpp PROPERTY COMPILE_DEFINITIONS
   PTXVK_CUDA_CHECK="$<TARGET_FILE:ptxvk-cuda-check>")
 add_dependencies(ptxvk-tests ptxvk-cuda-check)
+ptxvk_compile_by_folder(ptxvk-tests)
 
 if(TARGET ptxvk-demo)
   add_validated_test(Demo COMMAND ptxvk-demo --out "${CMAKE_CURRENT_BINARY_DIR}/scratch/demo")

@@ -40,7 +40,7 @@ ptxvk_add_library(ptxvk_tools
   doctor/abilities.cpp
   doctor/self_test.cpp
   starter/usage.cpp)
-ptxvk_precompile_headers(ptxvk_tools)
+ptxvk_compile_by_folder(ptxvk_tools)
 target_compile_definitions(ptxvk_tools PUBLIC PTXVK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ptxvk_tools
   PUBLIC ptxvk_reference ptxvk_runtime
@@ -76,6 +76,7 @@ if(NOT PTXVK_SANITIZE)
     PTXVK_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
     PTXVK_BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/bench/suite"
     PTXVK_SCRATCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/scratch")
+  ptxvk_compile_by_folder(ptxvk-figures)
   target_link_libraries(ptxvk-figures PRIVATE ptxvk_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
   add_dependencies(ptxvk-figures ptxvk ptxvk_cuda)
 endif()

@@ -131,7 +131,7 @@ ptxvk_add_library(ptxvk_translator
   target/target.cpp
   target/target_json.cpp
   translate.cpp)
-ptxvk_precompile_headers(ptxvk_translator)
+ptxvk_compile_by_folder(ptxvk_translator)
 target_link_libraries(ptxvk_translator
   PUBLIC fmt::fmt
   PRIVATE ptxvk_shaders ptxvk_lz4 ptxvk_zstd nlohmann_json::nlohmann_json)

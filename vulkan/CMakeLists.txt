@@ -24,6 +24,7 @@ foreach(target SPIRV-Tools-static SPIRV-Tools-shared SPIRV-Tools)
     set(spirv_tools ${target})
   endif()
 endforeach()
+ptxvk_compile_by_folder(ptxvk_vulkan)
 target_link_libraries(ptxvk_vulkan
   PUBLIC ptxvk_volk
   PRIVATE fmt::fmt glslang::glslang glslang::SPIRV glslang::glslang-default-resource-limits

@@ -14,6 +14,7 @@ set_target_properties(ptxvk_library PROPERTIES
 target_include_directories(ptxvk_library PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_compile_definitions(ptxvk_library PRIVATE PTXVK_VERSION="${PROJECT_VERSION}")
+ptxvk_compile_by_folder(ptxvk_library)
 target_link_libraries(ptxvk_library PRIVATE ptxvk_runtime Threads::Threads)
 target_link_options(ptxvk_library PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

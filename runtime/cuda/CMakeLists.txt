@@ -29,7 +29,7 @@ add_library(ptxvk_cuda SHARED
   driver/streams.cpp
   driver/textures.cpp
   driver/transfer.cpp)
-ptxvk_precompile_headers(ptxvk_cuda)
+ptxvk_compile_by_folder(ptxvk_cuda)
 target_link_libraries(ptxvk_cuda PRIVATE ptxvk_cuda_log ptxvk_runtime Threads::Threads)
 ptxvk_export(ptxvk_cuda "${CMAKE_CURRENT_SOURCE_DIR}/driver/exports.txt" "")
 
@@ -44,6 +44,7 @@ add_library(ptxvk_cudart OBJECT
   cudart/registry.cpp
   cudart/streams.cpp
   cudart/textures.cpp)
+ptxvk_compile_by_folder(ptxvk_cudart)
 target_link_libraries(ptxvk_cudart PUBLIC ptxvk_cuda_log Threads::Threads)
 
 function(add_cudart target version symbol_version)

@@ -1,5 +1,6 @@
 # These use the library as a program does, so they link nothing else of ptxvk.
 add_executable(ptxvk-api-tests adoption_test.cpp api_test.cpp)
+ptxvk_compile_by_folder(ptxvk-api-tests)
 target_link_libraries(ptxvk-api-tests PRIVATE ptxvk_options ptxvk::ptxvk plain_gpu GTest::gmock_main)
 target_compile_options(ptxvk-api-tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 

@@ -27,6 +27,7 @@ add_executable(ptxvk-cuda-tests
   memory_test.cpp
   runtime_test.cpp
   streams_test.cpp)
+ptxvk_compile_by_folder(ptxvk-cuda-tests)
 target_link_libraries(ptxvk-cuda-tests PRIVATE
   ptxvk_options ptxvk_cuda ptxvk_cudart13 ptxvk_lz4 ptxvk_zstd GTest::gmock_main ${CMAKE_DL_LIBS})
 target_compile_options(ptxvk-cuda-tests PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)

@@ -13,7 +13,7 @@ using Barriers = Hook<&VolkDeviceTable::vkCmdPipelineBarrier>;
 
 TEST(Queue, IsOfAFamilyWithoutGraphicsIfThereIsOne) {
   VkPhysicalDevice device = vulkan::Instance::get().devices().back().handle;
-  const auto real =
+  const auto original =
       std::exchange(vkGetPhysicalDeviceQueueFamilyProperties,
                     [](VkPhysicalDevice, uint32_t* count, VkQueueFamilyProperties* families) {
                       *count = 3;
@@ -23,7 +23,7 @@ TEST(Queue, IsOfAFamilyWithoutGraphicsIfThereIsOne) {
                       families[2] = {VK_QUEUE_COMPUTE_BIT, 1, 64};
                     });
   EXPECT_EQ(vulkan::describeDevice(device).queueFamily, 2U);
-  vkGetPhysicalDeviceQueueFamilyProperties = real;
+  vkGetPhysicalDeviceQueueFamilyProperties = original;
 }
 
 TEST(Queue, PublishesToTheHostAfterEachKernelThatMayWritePinnedMemory) {

@@ -1,5 +1,6 @@
 ptxvk_add_library(ptxvk_games commands.cpp folder.cpp install.cpp kernels.cpp pe_file.cpp report.cpp)
 target_include_directories(ptxvk_games PRIVATE "${PROJECT_BINARY_DIR}/runtime/cuda")
+ptxvk_compile_by_folder(ptxvk_games)
 target_link_libraries(ptxvk_games PUBLIC ptxvk_runtime PRIVATE CLI11::CLI11 Threads::Threads)
 
 # On Windows the command has only what players need.

@@ -69,7 +69,7 @@ Result CUDAAPI getValue(void** value, Handle context, void* key) {
   });
 }
 
-Result CUDAAPI createContext(Handle* context, unsigned flags, int device) {
+Result CUDAAPI createRuntimesContext(Handle* context, unsigned flags, int device) {
   return cuCtxCreate_v2(context, flags, device);
 }
 
@@ -118,7 +118,7 @@ const std::map<std::string_view, Table>& tables() {
       {"42D85A8123F6CB478298F6E78A3AECDC", tableOf(4, {})},
       {"C693336E1121DF11A8C368F355D89593",
        tableOf(4, {{0, putValue}, {1, deleteValue}, {2, getValue}})},
-      {"0CA50B8C1004929A89A7D0DF10E77286", tableOf(2, {{1, createContext}})},
+      {"0CA50B8C1004929A89A7D0DF10E77286", tableOf(2, {{1, createRuntimesContext}})},
       {"195BCBF4D67D024AACC51D29CEA631AE", tableOf(3, {{1, makeRecord}, {2, freeRecord}})}};
   return all;
 }

@@ -21,7 +21,7 @@ ptxvk_add_library(ptxvk_reference
   thread.cpp
   video.cpp
   warp.cpp)
-ptxvk_precompile_headers(ptxvk_reference)
+ptxvk_compile_by_folder(ptxvk_reference)
 target_link_libraries(ptxvk_reference PUBLIC ptxvk_runtime)
 # Directed rounding is the host's, so the compiler must not assume the default mode.
 target_compile_options(ptxvk_reference PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-frounding-math>)

@@ -13,8 +13,8 @@ namespace {
 
 namespace suite = runtime::suite;
 
-constexpr unsigned kRuns = 25;
-constexpr uint32_t kLaunches = 1000;
+constexpr unsigned kRunsBesideCuda = 25;
+constexpr uint32_t kChainedLaunches = 1000;
 
 /// Each launch needs the result of the one before.
 constexpr const char* kCounter = R"(.version 7.0
@@ -37,15 +37,15 @@ double secondsPerLaunch(suite::Executor& executor, bool waitsForEach) {
   const std::string kernel = "count";
   executor.prepare(kernel);
   const auto chain = [&] {
-    for (uint32_t i = 1; i <= kLaunches; ++i) {
+    for (uint32_t i = 1; i <= kChainedLaunches; ++i) {
       executor.launch(kernel, {}, arguments);
-      if (waitsForEach || i == kLaunches) executor.finish();
+      if (waitsForEach || i == kChainedLaunches) executor.finish();
     }
   };
   chain();
-  std::vector<double> seconds(kRuns);
-  for (double& sample : seconds) sample = costOf(chain).wallSeconds / kLaunches;
-  const uint32_t expected = (kRuns + 1) * kLaunches;
+  std::vector<double> seconds(kRunsBesideCuda);
+  for (double& sample : seconds) sample = costOf(chain).wallSeconds / kChainedLaunches;
+  const uint32_t expected = (kRunsBesideCuda + 1) * kChainedLaunches;
   if (!std::ranges::equal(executor.read({.name = "counter"}),
                           runtime::bytesOf(std::span(&expected, 1)))) {
     throw std::runtime_error(executor.deviceName() + " lost some launches of the chain");
@@ -59,8 +59,8 @@ void measureKernels(suite::Runner& ours, suite::Runner& cuda) {
       suite::readSuite(PTXVK_BENCH_FOLDER "/large.json", suite::References::Required).cases;
   std::vector<bench::CaseTime> times;
   for (const suite::Case& testCase : cases) {
-    const bench::CaseTime& time = times.emplace_back(
-        bench::timeCase({{ours, testCase}, {cuda, bench::wideTwinOf(testCase, cases)}}, kRuns));
+    const bench::CaseTime& time = times.emplace_back(bench::timeCase(
+        {{ours, testCase}, {cuda, bench::wideTwinOf(testCase, cases)}}, kRunsBesideCuda));
     if (!time.error.empty()) throw std::runtime_error(time.name + ": " + time.error);
   }
   const bench::Ratios ratios = bench::ratiosOf(times).value_or(bench::Ratios{});

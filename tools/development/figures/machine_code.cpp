@@ -65,7 +65,7 @@ void measureKernels(const Settings& settings, const Chip& chip, const char* file
                goal);
 }
 
-void measurePhysx(const Settings& settings) {
+void countPhysx(const Settings& settings) {
   Counts counts;
   uint64_t failures = 0;
   for (const fs::path& module : modulesIn(settings.physx)) {
@@ -100,7 +100,7 @@ void measureMachineCode(const Settings& settings) {
     printCount("Instructions of FleX", kVega10, countsOf(settings, kVega10, settings.flex32).total,
                100'000);
   }
-  if (!settings.physx.empty()) measurePhysx(settings);
+  if (!settings.physx.empty()) countPhysx(settings);
 }
 
 }  // namespace ptxvk::figures

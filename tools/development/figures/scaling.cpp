@@ -12,7 +12,7 @@ namespace ptxvk::figures {
 namespace {
 
 constexpr int kSmallCount = 300;
-constexpr int kRuns = 15;
+constexpr int kRunsOfEachSize = 15;
 
 /// Code that is repeated: every `opening` in order, then every `closing` in reverse. In both, {0}
 /// is the repetition's number, and {1} the next.
@@ -84,7 +84,7 @@ void measureScaling(const Settings&) {
     Sample small;
     Sample large;
     std::vector<double> times;
-    for (int run = 0; run < kRuns; ++run) {
+    for (int run = 0; run < kRunsOfEachSize; ++run) {
       small = translate(smallText);
       large = translate(largeText);
       times.push_back(large.cost.cpuSeconds / small.cost.cpuSeconds);

@@ -8,6 +8,7 @@ ptxvk_add_library(ptxvk_random
   trial.cpp
   waits.cpp
   writer.cpp)
+ptxvk_compile_by_folder(ptxvk_random)
 target_link_libraries(ptxvk_random PUBLIC ptxvk_reference)
 
 add_executable(ptxvk-random main.cpp)

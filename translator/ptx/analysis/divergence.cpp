@@ -87,10 +87,10 @@ Bits shiftedRight(const Bits& a, uint32_t amount, bool fillsWithZeros) {
 
 Bits laneNumber(uint32_t possible) { return {possible, {1, 2, 4, 8, 16}}; }
 
-class Solver {
+class DivergenceSolver {
  public:
-  Solver(const ir::Function& kernel, const LoopNest& nest, const Definitions& definitions,
-         const std::vector<bool>& matters, bool rowsFillWarps)
+  DivergenceSolver(const ir::Function& kernel, const LoopNest& nest, const Definitions& definitions,
+                   const std::vector<bool>& matters, bool rowsFillWarps)
       : kernel_(kernel),
         nest_(nest),
         definitions_(definitions),
@@ -274,7 +274,7 @@ class Solver {
 Divergence analyzeDivergence(const ir::Function& kernel, const LoopNest& nest,
                              const Definitions& definitions, const std::vector<bool>& matters,
                              bool rowsFillWarps) {
-  return Solver(kernel, nest, definitions, matters, rowsFillWarps).run();
+  return DivergenceSolver(kernel, nest, definitions, matters, rowsFillWarps).run();
 }
 
 }  // namespace ptxvk::analysis

@@ -33,9 +33,9 @@ Origin sum(const Origin& a, const Origin& b) {
           (a.loaded && b.plain) || (b.loaded && a.plain)};
 }
 
-class Solver {
+class SpaceSolver {
  public:
-  explicit Solver(const ir::Module& module)
+  explicit SpaceSolver(const ir::Module& module)
       : module_(module), isKernelParameter_(module.variables.size()) {
     for (const ir::Function& function : module.functions) {
       origins_.emplace_back(function.registers.size());
@@ -154,6 +154,6 @@ class Solver {
 
 }  // namespace
 
-PointerSpaces inferPointerSpaces(const ir::Module& module) { return Solver(module).run(); }
+PointerSpaces inferPointerSpaces(const ir::Module& module) { return SpaceSolver(module).run(); }
 
 }  // namespace ptxvk::analysis

@@ -26,9 +26,9 @@ Variance ownVariance(const ir::Instruction& instruction) {
   return instruction.has(ir::Effect::ReadsMemory) ? Variance::AmongLive : Variance::Uniform;
 }
 
-class Solver {
+class UniformitySolver {
  public:
-  explicit Solver(const ir::Function& kernel)
+  explicit UniformitySolver(const ir::Function& kernel)
       : kernel_(kernel),
         graph_(controlFlowOf(kernel)),
         postDominator_(immediatePostDominators(graph_)),
@@ -119,6 +119,6 @@ class Solver {
 
 }  // namespace
 
-Uniformity analyzeUniformity(const ir::Function& kernel) { return Solver(kernel).run(); }
+Uniformity analyzeUniformity(const ir::Function& kernel) { return UniformitySolver(kernel).run(); }
 
 }  // namespace ptxvk::analysis

@@ -3,6 +3,7 @@
 // votes of those that are released. One more word has a bit for each warp that has not finished.
 
 #include "translator/ptx/passes/count_arrivals.h"
+#include "translator/ptx/passes/operands.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -14,13 +15,6 @@ using ir::Type;
 constexpr uint64_t kBarriers = 16;
 constexpr uint64_t kEntryBytes = 12;
 constexpr uint64_t kLiveWarpsAt = kEntryBytes * kBarriers;
-
-Operand number(uint64_t value) { return Operand::immediate(value); }
-
-Operand negation(Operand predicate) {
-  predicate.negated = true;
-  return predicate;
-}
 
 void synchronize(ir::Builder& builder) { builder.emit({"bar", {Modifier::Sync}}, {number(0)}); }
 

@@ -12,6 +12,7 @@
 
 #include "translator/ptx/ir/builder.h"
 #include "translator/ptx/passes/expand_quad_pairs.h"
+#include "translator/ptx/passes/operands.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -21,8 +22,6 @@ using ir::Opcode;
 using ir::Operand;
 using ir::Type;
 using Operands = std::vector<Operand>;
-
-Operand number(uint64_t value) { return Operand::immediate(value); }
 
 Operand special(ir::Special which) {
   return {.kind = Operand::Kind::Special, .id = static_cast<uint32_t>(which)};

@@ -4,6 +4,7 @@
 // it.
 
 #include "translator/ptx/passes/expand_mbarriers.h"
+#include "translator/ptx/passes/operands.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -16,11 +17,9 @@ using ir::Type;
 constexpr uint32_t kParityBit = 31;
 constexpr uint32_t kCountBits = (1U << kParityBit) - 1;
 
-Operand number(uint64_t value) { return Operand::immediate(value); }
-
-class Expander {
+class MbarrierExpander {
  public:
-  Expander(const ir::Instruction& instruction, ir::Builder& builder)
+  MbarrierExpander(const ir::Instruction& instruction, ir::Builder& builder)
       : instruction_(instruction), builder_(builder) {}
 
   void run() {
@@ -96,7 +95,7 @@ class Expander {
 }  // namespace
 
 void expandMemoryBarrier(const ir::Instruction& instruction, ir::Builder& builder) {
-  Expander(instruction, builder).run();
+  MbarrierExpander(instruction, builder).run();
 }
 
 }  // namespace ptxvk::passes

@@ -4,6 +4,7 @@
 #include "translator/ptx/passes/expand_quad_pairs.h"
 
 #include <fmt/format.h>
+#include "translator/ptx/passes/operands.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -16,11 +17,9 @@ using Operands = std::vector<Operand>;
 constexpr uint32_t kDepth = 4;
 constexpr uint32_t kSums = 8;
 
-Operand number(uint64_t value) { return Operand::immediate(value); }
-
-class Expander {
+class QuadPairExpander {
  public:
-  Expander(const ir::Instruction& product, ir::Builder& builder)
+  QuadPairExpander(const ir::Instruction& product, ir::Builder& builder)
       : product_(product), builder_(builder) {
     const Operand laneId{.kind = Operand::Kind::Special,
                          .id = static_cast<uint32_t>(ir::Special::LaneId)};
@@ -138,7 +137,7 @@ void expandQuadPairs(const ir::Instruction& product, ir::Builder& builder) {
                       ir::spell(product)));
     }
   }
-  Expander(product, builder).run();
+  QuadPairExpander(product, builder).run();
 }
 
 }  // namespace ptxvk::passes

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "translator/ptx/analysis/member_masks.h"
+#include "translator/ptx/passes/operands.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -13,8 +14,6 @@ using ir::Opcode;
 using ir::Operand;
 using ir::Terminator;
 using ir::Type;
-
-Operand number(uint64_t value) { return Operand::immediate(value); }
 
 Operand newWord(ir::Function& function, const char* name) {
   Operand word = Operand::reg(function.addRegister(name, Type::U32));

@@ -3,6 +3,7 @@
 #include "translator/abi/windows.h"
 #include "translator/ptx/analysis/pointer_spaces.h"
 #include "translator/ptx/ir/builder.h"
+#include "translator/ptx/passes/operands.h"
 
 namespace ptxvk::passes {
 namespace {
@@ -12,11 +13,6 @@ using ir::Opcode;
 using ir::Operand;
 using ir::Space;
 using ir::Type;
-
-Operand negation(Operand predicate) {
-  predicate.negated = !predicate.negated;
-  return predicate;
-}
 
 class Resolver {
  public:

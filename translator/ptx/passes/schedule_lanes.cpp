@@ -8,6 +8,7 @@
 #include "translator/ptx/passes/coalesce_registers.h"
 #include "translator/ptx/passes/fold_member_masks.h"
 #include "translator/ptx/passes/lane_meeting.h"
+#include "translator/ptx/passes/operands.h"
 #include "translator/ptx/passes/synchronize_warps.h"
 #include "translator/target/target.h"
 
@@ -25,8 +26,6 @@ constexpr uint32_t kPatience = 256;
 
 /// With more places to resume at, a driver spills thousands of registers or runs out of memory.
 constexpr size_t kMostStops = 256;
-
-Operand number(uint64_t value) { return Operand::immediate(value); }
 
 /// What makes lanes stop in a block, or on the way out of it.
 struct Stops {

@@ -88,7 +88,7 @@ Value bitCount(const Operands& in, size_t index) {
   return in.has(Modifier::Clamp) ? minimum(in.bits(index), 32) : in.bits(index) & 31;
 }
 
-Value compute(const Operands& in) {
+Value computeBits(const Operands& in) {
   Builder& out = in.out;
   const bool isWord = in.width() == 32;
   const Type type = bitsTypeOf(in.type());
@@ -130,7 +130,7 @@ void buildBits(const Operands& in) {
     case Opcode::Or: return logic(Op::Or);
     case Opcode::Xor: return logic(Op::Xor);
     case Opcode::Lop3: return buildLookUp(in);
-    default: return in.result(compute(in));
+    default: return in.result(computeBits(in));
   }
 }
 

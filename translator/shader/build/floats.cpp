@@ -41,7 +41,7 @@ Value extremeOfAll(const Operands& in, Values operands) {
   return extreme(in, extreme(in, operands[0], operands[1]), operands[2]);
 }
 
-Value compute(const Operands& in) {
+Value computeFloat(const Operands& in) {
   Values operands;
   for (size_t i = 1; i < in.count(); ++i) operands.push_back(in.value(i));
   if (in.is(Opcode::Min) || in.is(Opcode::Max)) return extremeOfAll(in, operands);
@@ -82,7 +82,7 @@ Value flushed(const Operands& in, Value real) {
 }
 
 void buildFloat(const Operands& in) {
-  const Value result = compute(in);
+  const Value result = computeFloat(in);
   in.result(in.has(Modifier::Sat) ? callFor("ptxSaturate", {result}) : result);
 }
 

@@ -92,7 +92,7 @@ Value sumOfAbsoluteDifference(const Operands& in) {
   return in.bits(3) + (maximum(a, b) - minimum(a, b)).as(bitsTypeOf(in.type()));
 }
 
-Value compute(const Operands& in) {
+Value computeInteger(const Operands& in) {
   if (ir::isPair(in.type())) return pairwise(in);
   switch (in.instruction.opcode()) {
     case Opcode::Add:
@@ -114,6 +114,6 @@ Value compute(const Operands& in) {
 
 }  // namespace
 
-void buildInteger(const Operands& in) { in.result(compute(in)); }
+void buildInteger(const Operands& in) { in.result(computeInteger(in)); }
 
 }  // namespace ptxvk::shader

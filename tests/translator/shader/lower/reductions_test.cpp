@@ -9,7 +9,7 @@ namespace {
 using namespace shader;
 using testing::HasSubstr;
 
-std::string lowered(const std::string& text, std::string_view target) {
+std::string reduced(const std::string& text, std::string_view target) {
   return afterCleanUp(text, [&](Module& module) {
     module.usesWarps = true;
     lowerReductions(module, profile(target));
@@ -21,9 +21,9 @@ TEST(LowerReductions, AReductionIsSubgroupArithmeticOnlyIfThatHasTheSameLanes) {
     return "%r = reduce u32 #" + std::to_string(static_cast<int>(Op::Add)) + " (input u32 @x) " +
            lanes + "\n effect @f %r";
   };
-  EXPECT_THAT(lowered(sumOver("u32:0xffffffff"), "amd"), HasSubstr("@subgroupAdd"));
-  EXPECT_THAT(lowered(sumOver("u32:0xffffffff"), "amd-wave64"), HasSubstr("= shuffle"));
-  EXPECT_THAT(lowered(sumOver("u32:0xffff"), "amd"), HasSubstr("= shuffle"));
+  EXPECT_THAT(reduced(sumOver("u32:0xffffffff"), "amd"), HasSubstr("@subgroupAdd"));
+  EXPECT_THAT(reduced(sumOver("u32:0xffffffff"), "amd-wave64"), HasSubstr("= shuffle"));
+  EXPECT_THAT(reduced(sumOver("u32:0xffff"), "amd"), HasSubstr("= shuffle"));
 }
 
 }  // namespace
