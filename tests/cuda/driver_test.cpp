@@ -266,16 +266,13 @@ TEST_F(Driver, FreesAllThatAContextOwned) {
 }
 
 TEST_F(Driver, ReturnsAContextsMemoryToThePool) {
-  size_t before = 0;
-  size_t after = 0;
-  EXPECT_OK(cuMemGetInfo_v2(&before, nullptr));
   Handle other{};
   ASSERT_OK(cuCtxCreate_v2(&other, 0, 0));
   const DevicePointer pointer = upload(Ints(1000));
   EXPECT_OK(cuCtxDestroy_v2(other));
-  EXPECT_OK(cuMemGetInfo_v2(&after, nullptr));
-  EXPECT_EQ(after, before);
   EXPECT_EQ(cuMemFree_v2(pointer), Result::InvalidValue);
+  // The count of free bytes would not show this, since other processes change it too.
+  EXPECT_EQ(upload(Ints(1000)), pointer);
 }
 
 TEST(DriverLibrary, FindsTheRevisionOfAFunctionThatACallerExpects) {

@@ -15,7 +15,7 @@
 namespace ptxvk::test {
 namespace {
 
-constexpr uint32_t kOperandCount = 256;
+constexpr uint32_t kThreadsPerLaunch = 256;
 constexpr uint32_t kRounds = 64;
 
 template <typename Real>
@@ -51,7 +51,7 @@ std::vector<Row<Real>> makeRows() {
       default: return sign * fraction;
     }
   };
-  std::vector<Row<Real>> rows(size_t{kOperandCount} * kRounds);
+  std::vector<Row<Real>> rows(size_t{kThreadsPerLaunch} * kRounds);
   for (Row<Real>& row : rows) {
     row = {number(), number(), number(), 0};
     if (random() % 4 == 0) row.c = -(row.a * row.b);
@@ -71,10 +71,10 @@ void expectSameAsHost(const std::string& instruction, int rounding, Launch launc
     st.global.f{0} [%r1+3*{1}], d; add.u32 %r1, %r1, {1} * 4 * {4};
     sub.u32 %r3, %r3, 1; setp.ne.u32 %p1, %r3, 0; @%p1 bra L;)",
                                     8 * sizeof(Real), sizeof(Real), kRounds, instruction,
-                                    kOperandCount)};
+                                    kThreadsPerLaunch)};
   Words words(rows.size() * sizeof(Row<Real>) / 4);
   std::memcpy(words.data(), rows.data(), words.size() * 4);
-  launch.threads = kOperandCount;
+  launch.threads = kThreadsPerLaunch;
   std::memcpy(rows.data(), runOn(snippet.text(), words, launch).data(), words.size() * 4);
 
   for (const auto& [a, b, c, found] : rows) {
