@@ -53,6 +53,15 @@ target_link_libraries(ptxvk PRIVATE ptxvk_games ptxvk_tools CLI11::CLI11)
 # `ptxvk exec` gives them to programs.
 add_dependencies(ptxvk ptxvk_cudart12 ptxvk_cudart13)
 
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(PNG)
+endif()
+if(PROJECT_IS_TOP_LEVEL AND PNG_FOUND)
+  add_executable(ptxvk-demo demo/main.cpp demo/picture.cpp)
+  target_compile_definitions(ptxvk-demo PRIVATE PTXVK_DEMO_PTX="${CMAKE_CURRENT_SOURCE_DIR}/demo/cloth.ptx")
+  target_link_libraries(ptxvk-demo PRIVATE ptxvk_tools CLI11::CLI11 PNG::PNG)
+endif()
+
 # The rest is for work on ptxvk itself.
 if(NOT PTXVK_BUILD_TESTS)
   return()
@@ -79,11 +88,4 @@ if(NOT PTXVK_SANITIZE)
   ptxvk_compile_by_folder(ptxvk-figures)
   target_link_libraries(ptxvk-figures PRIVATE ptxvk_tools CLI11::CLI11 nlohmann_json::nlohmann_json)
   add_dependencies(ptxvk-figures ptxvk ptxvk_cuda)
-endif()
-
-find_package(PNG)
-if(PNG_FOUND)
-  add_executable(ptxvk-demo demo/main.cpp demo/picture.cpp)
-  target_compile_definitions(ptxvk-demo PRIVATE PTXVK_DEMO_PTX="${CMAKE_CURRENT_SOURCE_DIR}/demo/cloth.ptx")
-  target_link_libraries(ptxvk-demo PRIVATE ptxvk_tools CLI11::CLI11 PNG::PNG)
 endif()

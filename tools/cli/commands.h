@@ -21,6 +21,8 @@ struct TranslateArguments {
   /// Empty to fill the cache and write nothing else.
   std::string output;
   std::vector<std::string> kernels;
+  /// For the files and C symbols of each of `kernels`, or empty.
+  std::vector<std::string> names;
   Target target;
   TranslationOptions options;
   unsigned jobs = 1;
@@ -48,6 +50,10 @@ struct SuiteArguments {
 
 struct CompareArguments {
   std::string against;
+  /// What the other side runs instead of the suite's module, kernel and math mode.
+  std::string againstModule;
+  std::string againstKernel;
+  std::optional<MathMode> againstMath;
   std::string report;
   std::string junit;
   /// If any is set, these replace the suite's.

@@ -209,6 +209,16 @@ void addCompare(CLI::App& app, int& status) {
   addSuiteOptions(command, *arguments);
   command.add_option("--against", comparison->against,
                      "Compare with this device instead, launch by launch");
+  command.add_option("--against-module", comparison->againstModule,
+                     "Compare with the same launches from this PTX file or binary");
+  command.add_option("--against-kernel", comparison->againstKernel,
+                     "Compare with launches of this kernel instead");
+  command
+      .add_option_function<std::string>(
+          "--against-math",
+          [=](const std::string& name) { comparison->againstMath = mathModeNamed(name); },
+          "Compare with the same launches in this math mode")
+      ->check(CLI::IsMember({"exact", "standard", "fast"}));
   command.add_flag("--trace", comparison->traces,
                    "Also find the first instruction that differs; by default from the reference");
   command.add_flag("--accept-races", comparison->acceptsRaces,
