@@ -42,12 +42,16 @@ if(NOT WIN32)
     suite/argument_kinds.cpp
     suite/case_reader.cpp
     suite/case_run.cpp
+    suite/contents_reader.cpp
     suite/cuda_executor.cpp
     suite/executor.cpp
+    suite/generators.cpp
     suite/image_reader.cpp
+    suite/kernel_names.cpp
     suite/node.cpp
     suite/npy.cpp
     suite/raw_files.cpp
+    suite/reals.cpp
     suite/relocation.cpp
     suite/runner.cpp
     suite/suite.cpp

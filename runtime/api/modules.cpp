@@ -7,6 +7,7 @@
 #include "runtime/api/objects.h"
 #include "runtime/core/error.h"
 #include "runtime/core/residency.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::api {
 namespace {
@@ -20,8 +21,8 @@ runtime::Module& partThat(ptxvk_module& module, Has has) {
 runtime::Bytes layOut(const Manifest& manifest, std::span<const ptxvk_argument> arguments) {
   if (arguments.size() != manifest.parameters.size()) {
     throw runtime::InputError(
-        fmt::format("'{}' has {} parameters, and the launch gives {} arguments", manifest.kernel,
-                    manifest.parameters.size(), arguments.size()));
+        fmt::format("'{}' has {} parameters, and the launch gives {} arguments",
+                    readableName(manifest.kernel), manifest.parameters.size(), arguments.size()));
   }
   runtime::Bytes bytes(manifest.parameterBytes);
   for (size_t i = 0; i < arguments.size(); ++i) {

@@ -9,6 +9,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/launch_limits.h"
 #include "runtime/core/module.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::runtime {
 namespace {
@@ -56,8 +57,9 @@ void Kernel::choose(const LaunchShape& shape, std::span<const uint8_t> parameter
   const Manifest& whole = manifest();
   checkLaunch(shape, whole, context_.device().info());
   if (parameters.size() != whole.parameterBytes) {
-    throw KernelError(fmt::format("'{}' takes {} bytes of parameters, not {}", whole.kernel,
-                                  whole.parameterBytes, parameters.size()));
+    throw KernelError(fmt::format("'{}' takes {} bytes of parameters, not {}",
+                                  readableName(whole.kernel), whole.parameterBytes,
+                                  parameters.size()));
   }
   const uint32_t sharedBytes = sharedBytesFor(shape);
   TranslationOptions options = context_.translation;
@@ -159,7 +161,7 @@ Kernel::Triple Kernel::largestDispatch(const LaunchShape& shape, uint64_t slabBy
   if (shape.isCooperative && step != shape.grid)
     throw KernelError(
         fmt::format("the pool is too small for the shared memory of a cooperative launch of '{}'",
-                    recipe_.kernel));
+                    readableName(recipe_.kernel)));
   return step;
 }
 

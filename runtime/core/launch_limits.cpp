@@ -6,6 +6,7 @@
 
 #include "runtime/core/error.h"
 #include "runtime/core/residency.h"
+#include "translator/demangle.h"
 #include "translator/limits.h"
 
 namespace ptxvk::runtime {
@@ -24,7 +25,8 @@ void checkLaunch(const LaunchShape& shape, const Manifest& manifest,
   const auto require = [&](std::string_view what, uint64_t value, uint64_t least, uint64_t most) {
     if (value >= least && value <= most) return;
     throw KernelError(fmt::format("cannot launch '{}': {} is {}, and the limit is {}; make it {}",
-                                  manifest.kernel, what, value, value > most ? most : least,
+                                  readableName(manifest.kernel), what, value,
+                                  value > most ? most : least,
                                   value > most ? "smaller" : "larger"));
   };
   for (size_t axis = 0; axis < 3; ++axis) {

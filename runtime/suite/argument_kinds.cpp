@@ -8,6 +8,7 @@
 #include "runtime/compile/program.h"
 #include "runtime/core/error.h"
 #include "runtime/files/inputs.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
@@ -50,7 +51,7 @@ void check(const Case& testCase, const Launch& launch,
     if (given.empty()) continue;
     throw InputError(fmt::format(
         R"(case "{}": argument {} of '{}' is {}, and the parameter '{}' is {}; to pass raw bits, use "bytes")",
-        testCase.name, i + 1, launch.kernel, given, parameters[i].name,
+        testCase.name, i + 1, readableName(launch.kernel), given, parameters[i].name,
         ir::nameOf(parameters[i].type)));
   }
 }

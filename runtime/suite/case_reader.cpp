@@ -7,22 +7,16 @@
 #include <cstring>
 
 #include "runtime/core/error.h"
+#include "runtime/suite/contents_reader.h"
 #include "runtime/suite/image_reader.h"
-#include "runtime/suite/npy.h"
-#include "runtime/suite/raw_files.h"
+#include "runtime/suite/reals.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
 
 using ir::Type;
 
-constexpr uint64_t kLargestResource = UINT32_MAX;
 constexpr size_t kLongestName = 200;
-
-uint64_t integerOr(const Node& object, const std::string& key, uint64_t fallback, uint64_t most) {
-  const std::optional<Node> node = object.find(key);
-  return node ? node->integer(0, most) : fallback;
-}
 
 Bytes fromHexadecimal(const Node& node) {
   const std::string text = node.text();
@@ -40,7 +34,7 @@ class CaseReader {
  public:
   CaseReader(std::filesystem::path folder, References references,
              const std::set<std::string>& packedFiles)
-      : folder_(std::move(folder)), references_(references), packedFiles_(packedFiles) {}
+      : contents_(std::move(folder), packedFiles), references_(references) {}
 
   Case read(const Node& node, std::string name) {
     node.expectKeys(
@@ -49,7 +43,7 @@ class CaseReader {
     const Node module = node["module"];
     case_.module.areLinked = module.isList();
     for (const Node& file : module.isList() ? module.items() : std::vector{module})
-      case_.module.paths.push_back(fileOf(file, 0, 0));
+      case_.module.paths.push_back(contents_.fileOf(file));
     if (case_.module.paths.empty()) module.fail("must name a file");
     const auto each = [&](const std::string& key, auto& map, auto reader) {
       const std::optional<Node> section = node.find(key);
@@ -69,17 +63,6 @@ class CaseReader {
   }
 
  private:
-  [[nodiscard]] std::filesystem::path fileOf(const Node& node, uint64_t offset,
-                                             uint64_t size) const {
-    std::filesystem::path path = folder_ / node.text();
-    try {
-      requireRange(path, offset, size);
-    } catch (const InputError& error) {
-      node.fail(error.what());
-    }
-    return path;
-  }
-
   template <typename Map>
   static std::string nameIn(const Map& map, const Node& node) {
     if (!map.contains(node.text()))
@@ -87,96 +70,24 @@ class CaseReader {
     return node.text();
   }
 
-  [[nodiscard]] std::optional<NpyArray> arrayIn(const Node& node) const {
-    const std::optional<Node> file = node.find("file");
-    if (!file ||
-        (!isNpy(file->text()) && (node.find("offset") || !startsAsNpy(folder_ / file->text()))))
-      return std::nullopt;
-    try {
-      return readNpyHeader(folder_ / file->text());
-    } catch (const InputError& error) {
-      file->fail(error.what());
-    }
-  }
-
-  [[nodiscard]] Type elementType(const Node& node) const {
-    const std::optional<NpyArray> array = arrayIn(node);
-    if (!array && node.find("file") && !node.find("type")) requireRaw(node, Type::F32);
-    return array && !node.find("type") ? array->type : typeOf(node["type"]);
-  }
-
-  void requireRaw(const Node& node, Type type) const {
-    const std::string why = whyNotRaw(folder_ / node["file"].text(), type);
-    if (!why.empty() && !node.find("offset")) node["file"].fail(why);
-  }
-
-  /// A file that is too long most likely holds another type.
-  void requireWhole(const Node& node, const Contents& contents, Type type) const {
-    if (node.find("offset") || packedFiles_.contains(node["file"].text())) return;
-    const uint64_t available = std::filesystem::file_size(contents.file);
-    if (available == contents.size) return;
-    node["file"].fail(fmt::format(
-        R"({} has {} bytes, and {} of {} take {}; to read only its start, add "offset": 0)",
-        contents.file.string(), available, contents.size / ir::sizeOf(type), ir::nameOf(type),
-        contents.size));
-  }
-
-  [[nodiscard]] Contents contents(const Node& node, Type type, uint64_t size,
-                                  bool isReference = false) const {
-    const std::optional<Node> file = node.find("file");
-    const std::optional<Node> values = node.find("values");
-    if (int{file.has_value()} + int{values.has_value()} + int{node.find("fill").has_value()} > 1) {
-      node.fail(R"(may have only one of "file", "values" and "fill")");
-    }
-    Contents result{.size = size,
-                    .offset = integerOr(node, "offset", 0, UINT64_MAX),
-                    .fill = static_cast<uint8_t>(integerOr(node, "fill", 0, UINT8_MAX))};
-    const std::optional<NpyArray> array = arrayIn(node);
-    if (array) {
-      result.narrowsDoubles = isReference && type == Type::F32 && array->type == Type::F64;
-      if ((array->type != npyTypeOf(type) && !result.narrowsDoubles) ||
-          array->count * ir::sizeOf(type) != size || result.offset != 0) {
-        node["file"].fail(fmt::format("holds {} of {}, and must be taken whole as {} of {}",
-                                      array->count, ir::nameOf(array->type),
-                                      size / ir::sizeOf(type), ir::nameOf(type)));
-      }
-      result.offset = array->offset;
-    }
-    if (file && !array) requireRaw(node, type);
-    if (file) result.file = fileOf(*file, result.offset, result.narrowsDoubles ? 2 * size : size);
-    if (file && !array) requireWhole(node, result, type);
-    if (values) {
-      for (const Node& item : values->items()) item.appendAs(type, result.first);
-      if (result.first.size() > size)
-        values->fail(fmt::format("has more than {} elements", size / ir::sizeOf(type)));
-    }
-    return result;
-  }
-
   Buffer buffer(const Node& node) {
-    node.expectKeys({"type", "count", "file", "offset", "values", "fill", "address"});
-    const Type type = elementType(node);
-    Buffer result{type, contents(node, type, countOf(node, type) * ir::sizeOf(type))};
+    ContentsReader::expectKeys(node, {"type", "count", "shape", "address"});
+    const Type type = contents_.elementType(node);
+    const uint64_t count = contents_.countOf(node, type);
+    Buffer result{.type = type,
+                  .contents = contents_.read(node, type, count),
+                  .shape = contents_.shapeOf(node, count)};
     if (const auto address = node.find("address"))
       result.address = address->integer(1, UINT64_MAX - kLargestResource);
     return result;
   }
 
-  [[nodiscard]] uint64_t countOf(const Node& node, Type type) const {
-    if (!node.find("count")) {
-      if (node.find("values")) return node["values"].items().size();
-      if (const std::optional<NpyArray> array = arrayIn(node)) return array->count;
-      if (node.find("file")) requireRaw(node, type);
-    }
-    return node["count"].integer(0, kLargestResource / ir::sizeOf(type));
-  }
-
   Image image(const Node& node) {
-    node.expectKeys({"type", "channels", "size", "layers", "cube", "levels", "file", "offset",
-                     "values", "fill", "handle", "handles"});
-    const TexelFormat format = formatOf(node, elementType(node));
+    ContentsReader::expectKeys(
+        node, {"type", "channels", "size", "layers", "cube", "levels", "handle", "handles"});
+    const TexelFormat format = formatOf(node, contents_.elementType(node));
     const Extent extent = extentOfImage(node, format);
-    return {format, extent, contents(node, format.type, extent.texels() * format.bytes()),
+    return {format, extent, contents_.read(node, format.type, extent.texels() * format.channels),
             surfacesOf(node, extent)};
   }
 
@@ -207,7 +118,7 @@ class CaseReader {
 
     Texture result{nameIn(case_.buffers, node["buffer"])};
     const Buffer& viewed = case_.buffers.at(result.source);
-    result.offset = integerOr(node, "offset", 0, viewed.contents.size);
+    result.offset = node.integerOr("offset", 0, viewed.contents.size);
     result.format = formatOf(node, node.find("type") ? typeOf(node["type"]) : viewed.type);
     result.sampling = samplingOf(node, result.format);
     result.handle = handleOf(node);
@@ -247,8 +158,7 @@ class CaseReader {
     if (const auto name = node.find("surface")) {
       node.expectKeys({"surface", "level"});
       Image& image = case_.images.at(nameIn(case_.images, *name));
-      const auto level =
-          static_cast<uint32_t>(integerOr(node, "level", 0, image.extent.levels - 1));
+      const auto level = static_cast<uint32_t>(node.integerOr("level", 0, image.extent.levels - 1));
       image.surfaces.try_emplace(level, 0);
       return {.kind = Value::Kind::Surface, .name = name->text(), .offset = level};
     }
@@ -262,7 +172,7 @@ class CaseReader {
       return {.bytes = lowBytes(samplerOf(node[key], true).asSeparateSampler(), 8), .alignment = 8};
     }
     if (key == "file") {
-      const std::string text = readText(fileOf(node[key], 0, 0));
+      const std::string text = readText(contents_.fileOf(node[key]));
       return {.bytes = {text.begin(), text.end()}};
     }
     if (key == "bytes") return {.bytes = fromHexadecimal(node[key])};
@@ -280,7 +190,7 @@ class CaseReader {
     node.expectKeys({"kernel", "grid", "block", "shared", "args", "timed", "cooperative"});
     Launch result{node["kernel"].text(),
                   {extentOf(node["grid"]).size, extentOf(node["block"]).size,
-                   static_cast<uint32_t>(integerOr(node, "shared", 0, UINT32_MAX))}};
+                   static_cast<uint32_t>(node.integerOr("shared", 0, UINT32_MAX))}};
     if (const auto cooperative = node.find("cooperative"))
       result.shape.isCooperative = cooperative->flag();
     if (const auto timed = node.find("timed")) result.isTimed = timed->flag();
@@ -291,23 +201,29 @@ class CaseReader {
   }
 
   Expectation expectation(const Node& node) {
-    node.expectKeys({"buffer", "image", "global", "type", "count", "file", "offset", "values",
-                     "fill", "ulp", "abs", "rel"});
+    ContentsReader::expectKeys(
+        node, {"buffer", "image", "global", "type", "count", "shape", "ulp", "abs", "rel"});
     Expectation result{.isVariable = node.find("global").has_value()};
-    uint64_t size = 0;
+    uint64_t count = 0;
     if (result.isVariable) {
       result.name = node["global"].text();
       result.type = typeOf(node["type"]);
-      size = node["count"].integer(0, kLargestResource) * ir::sizeOf(result.type);
+      count = node["count"].integer(0, kLargestResource);
     } else if (namesImage(node)) {
       result = {nameIn(case_.images, node["image"]), true};
-      result.type = case_.images.at(result.name).format.type;
-      size = case_.images.at(result.name).contents.size;
+      const Image& image = case_.images.at(result.name);
+      result.type = image.format.type;
+      result.shape = image.shape();
+      count = image.contents.size / ir::sizeOf(result.type);
     } else {
       result.name = nameIn(case_.buffers, node["buffer"]);
-      result.type = case_.buffers.at(result.name).type;
-      size = case_.buffers.at(result.name).contents.size;
+      const Buffer& buffer = case_.buffers.at(result.name);
+      result.type = buffer.type;
+      result.shape = buffer.shape;
+      count = buffer.contents.size / ir::sizeOf(result.type);
     }
+    if (Shape shape = contents_.shapeOf(node, count); !shape.empty())
+      result.shape = std::move(shape);
     // The name becomes that of a file.
     if (result.name.size() > kLongestName ||
         result.name.find_first_of(std::string_view("/\\:\0", 4)) != std::string::npos) {
@@ -318,24 +234,41 @@ class CaseReader {
           (other.isImage != result.isImage || other.isVariable != result.isVariable))
         node.fail("results of two kinds share this name");
     }
-    if (const auto ulp = node.find("ulp")) result.tolerance.ulp = ulp->integer(0, UINT64_MAX);
+    if (const auto ulp = node.find("ulp")) result.tolerance.ulp = ulp->number();
+    if (result.tolerance.ulp.value_or(0) < 0) node["ulp"].fail("must not be negative");
     if (const auto absolute = node.find("abs")) result.tolerance.absolute = absolute->number();
     if (const auto relative = node.find("rel")) result.tolerance.relative = relative->number();
-    const bool isGiven = node.find("file") || node.find("values") || node.find("fill");
-    if (references_ == References::Ignored || (references_ != References::Required && !isGiven))
-      return result;
-    if (!isGiven)
-      node.fail(R"(needs "file" or "values" to compare with; 'ptxvk record' can store one)");
-    result.reference = references_ == References::Planned && node.find("file")
-                           ? Contents{size, folder_ / node["file"].text(),
-                                      integerOr(node, "offset", 0, kLargestResource)}
-                           : contents(node, result.type, size, true);
+    readReference(node, count, result);
     return result;
   }
 
-  const std::filesystem::path folder_;
+  void readReference(const Node& node, uint64_t count, Expectation& result) const {
+    const bool isGiven = ContentsReader::areGiven(node);
+    if (references_ == References::Ignored) return;
+    if (!isGiven && references_ == References::Required)
+      node.fail(R"(needs "file" or "values" to compare with; 'ptxvk record' can store one)");
+    const Type stated = node.find("type") ? typeOf(node["type"]) : result.type;
+    if (references_ == References::Planned && isWiderFloat(stated, result.type))
+      node["type"].fail("is wider than the result's, so a device cannot record this reference");
+    if (!isGiven) return;
+    if (references_ == References::Planned && node.find("file")) {
+      result.reference = {count * ir::sizeOf(result.type), contents_.pathOf(node["file"]),
+                          node.integerOr("offset", 0, kLargestResource)};
+      return;
+    }
+    const std::optional<NpyArray> array = contents_.arrayIn(node);
+    const Type given = array ? array->type : stated;
+    result.hasWideReference = isWiderFloat(given, result.type);
+    const Contents saved =
+        contents_.read(node, result.hasWideReference ? given : result.type, count);
+    result.reference = saved;
+    if (!result.hasWideReference || given == Type::F64) return;
+    result.reference = {.size = count * sizeof(double),
+                        .produce = [=] { return asDoubles(saved.load(), given); }};
+  }
+
+  const ContentsReader contents_;
   const References references_;
-  const std::set<std::string>& packedFiles_;
   Case case_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "runtime/core/error.h"
 #include "translator/abi/windows.h"
+#include "translator/demangle.h"
 #include "translator/ptx/ir/module.h"
 
 namespace ptxvk::runtime::suite {
@@ -108,7 +109,8 @@ std::vector<Bytes> CaseRun::argumentsOf(const Launch& step) const {
       module_.functions[executor_.program().kernelNamed(step.kernel)].parameters;
   if (step.arguments.size() != formals.size()) {
     throw KernelError(fmt::format("'{}' has {} parameters, and the launch gives {} arguments",
-                                  step.kernel, formals.size(), step.arguments.size()));
+                                  readableName(step.kernel), formals.size(),
+                                  step.arguments.size()));
   }
   std::vector<Bytes> arguments;
   for (size_t i = 0; i < formals.size(); ++i) {
@@ -119,7 +121,7 @@ std::vector<Bytes> CaseRun::argumentsOf(const Launch& step) const {
     if (bytes.size() > parameter.size() || bytes.size() + slack < parameter.size()) {
       throw KernelError(
           fmt::format("argument {} of '{}' has {} bytes, and the parameter '{}' has {}", i + 1,
-                      step.kernel, bytes.size(), parameter.name, parameter.size()));
+                      readableName(step.kernel), bytes.size(), parameter.name, parameter.size()));
     }
     bytes.resize(parameter.size());
   }
@@ -159,8 +161,10 @@ std::map<std::string, double> CaseRun::launch(std::span<const Launch> steps, boo
 }
 
 void CaseRun::announce(std::string_view action, const std::set<std::string>& kernels) const {
-  if (executor_.announce)
-    executor_.announce(fmt::format("{} '{}'", action, fmt::join(kernels, "', '")));
+  if (!executor_.announce) return;
+  std::vector<std::string> names;
+  std::ranges::transform(kernels, std::back_inserter(names), readableName);
+  executor_.announce(fmt::format("{} '{}'", action, fmt::join(names, "', '")));
 }
 
 Bytes CaseRun::read(const Expectation& which) {
@@ -175,9 +179,14 @@ std::vector<Bytes> CaseRun::results() {
   std::vector<Bytes> all;
   for (const Expectation& expected : case_.expectations) {
     Bytes& bytes = all.emplace_back(read(expected));
-    if (expected.reference && expected.reference->size != bytes.size()) {
+    const uint64_t wanted =
+        !expected.reference ? bytes.size()
+        : expected.hasWideReference
+            ? expected.reference->size / sizeof(double) * ir::sizeOf(expected.type)
+            : expected.reference->size;
+    if (wanted != bytes.size()) {
       throw KernelError(fmt::format("'{}' holds {} bytes, and its reference {}", expected.name,
-                                    bytes.size(), expected.reference->size));
+                                    bytes.size(), wanted));
     }
     if (!expected.isImage) toCapture_.applyToWidePointers(bytes);
   }

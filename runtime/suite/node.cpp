@@ -4,22 +4,37 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "runtime/core/error.h"
+#include "runtime/files/lower_case.h"
+#include "runtime/suite/reals.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
 
-/// Rounds to even. Too large a number gives the bits of infinity or more.
-uint64_t halfBits(double value) {
-  constexpr int kSmallestExponent = -14;
-  const int exponent = std::max(std::ilogb(value), kSmallestExponent);
-  const auto units =
-      static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(value), 10 - exponent)));
-  return (static_cast<uint64_t>(exponent - kSmallestExponent) << 10) + units;
+/// JSON has no spelling for these, so they are strings.
+std::optional<double> specialNumber(const nlohmann::json& json) {
+  if (!json.is_string()) return std::nullopt;
+  std::string name = lowerCase(json.get<std::string>());
+  const double sign = name.starts_with('-') ? -1 : 1;
+  if (name.starts_with('-') || name.starts_with('+')) name.erase(0, 1);
+  if (name == "nan") return std::copysign(NAN, sign);
+  if (name == "inf" || name == "infinity") return sign * INFINITY;
+  return std::nullopt;
+}
+
+/// Past the string or comment that starts at `at`, or else past its character.
+size_t endOfToken(std::string_view text, size_t at) {
+  const auto past = [&](std::string_view mark) {
+    return std::min(text.find(mark, at + 2), text.size()) + mark.size();
+  };
+  if (text.substr(at).starts_with("//")) return past("\n");
+  if (text.substr(at).starts_with("/*")) return past("*/");
+  if (text[at++] != '"') return at;
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2 : 1;
+  return at + 1;
 }
 
 /// Scripts often write 256 as 256.0. From 2^53 on, the parser may have rounded such a number.
@@ -33,6 +48,23 @@ std::optional<nlohmann::json> wholeNumber(const nlohmann::json& json) {
 }
 
 }  // namespace
+
+std::string quoteSpecialNumbers(std::string_view text) {
+  constexpr std::string_view kWords[] = {"NaN", "Infinity", "-Infinity"};
+  std::string quoted;
+  for (size_t at = 0, end = 0; at < text.size(); at = end) {
+    const auto* word = std::ranges::find_if(
+        kWords, [&](std::string_view candidate) { return text.substr(at).starts_with(candidate); });
+    if (word == std::end(kWords)) {
+      end = endOfToken(text, at);
+      quoted += text.substr(at, end - at);
+    } else {
+      end = at + word->size();
+      quoted += fmt::format("{:?}", *word);
+    }
+  }
+  return quoted;
+}
 
 void Node::fail(std::string_view why) const {
   throw InputError(fmt::format("{}: {}", place_, why));
@@ -114,14 +146,13 @@ uint64_t Node::bitsAs(ir::Type type) const {
     if (!fits) fail(fmt::format("is not a value of type {}", ir::nameOf(type)));
     return bits;
   };
-  if (type == ir::Type::F64) return std::bit_cast<uint64_t>(number());
-  if (type == ir::Type::F32) {
-    const auto single = static_cast<float>(number());
-    return checked(std::isfinite(single), std::bit_cast<uint32_t>(single));
+  if (ir::isFloat(type)) {
+    if (const std::optional<double> special = specialNumber(*json_))
+      return roundedBits(*special, type);
+    if (!json_->is_number()) fail(R"(must be a number, "nan", "inf" or "-inf")");
+    const uint64_t bits = roundedBits(number(), type);
+    return checked(std::isfinite(realValue(bits, type)), bits);
   }
-  if (type == ir::Type::F16)
-    return checked(halfBits(number()) < 0x7c00,
-                   halfBits(number()) | (std::signbit(number()) ? 0x8000 : 0));
   const uint64_t largest = ir::lowBits(ir::widthOf(type) - (ir::isSigned(type) ? 1 : 0));
   const std::optional<nlohmann::json> whole = wholeNumber(*json_);
   checked(whole.has_value(), 0);

@@ -10,6 +10,9 @@
 
 namespace ptxvk::runtime::suite {
 
+/// Python writes `NaN` and `Infinity` into JSON without the quotes that a parser needs.
+std::string quoteSpecialNumbers(std::string_view text);
+
 /// A JSON value that knows where it is, so that each complaint can say so.
 class Node {
  public:
@@ -36,6 +39,9 @@ class Node {
   [[nodiscard]] bool flag() const;
   [[nodiscard]] double number() const;
   [[nodiscard]] uint64_t integer(uint64_t least, uint64_t most) const;
+  [[nodiscard]] uint64_t integerOr(const std::string& key, uint64_t fallback, uint64_t most) const {
+    return find(key) ? (*this)[key].integer(0, most) : fallback;
+  }
   /// The index of its text in `choices`.
   [[nodiscard]] size_t choice(const std::vector<std::string_view>& choices) const;
   /// Appends it as one little-endian element.

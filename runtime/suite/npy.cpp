@@ -37,6 +37,20 @@ std::string_view valueOf(std::string_view header, std::string_view key, std::str
   return header.substr(start, header.find_first_of(ends, start) - start);
 }
 
+Bytes inCOrder(const Bytes& fortran, const std::vector<uint64_t>& shape, size_t size) {
+  Bytes bytes(fortran.size());
+  for (uint64_t from = 0; from < fortran.size() / size; ++from) {
+    uint64_t to = 0;
+    uint64_t rest = from;
+    for (const uint64_t side : shape) {
+      to = to * side + rest % side;
+      rest /= side;
+    }
+    std::memcpy(&bytes[to * size], &fortran[from * size], size);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 bool isNpy(const std::filesystem::path& path) {
@@ -65,23 +79,38 @@ NpyArray readNpyHeader(const std::filesystem::path& path) {
   const std::string header(bytes.begin(), bytes.end());
 
   const std::string_view name = valueOf(header, "descr", "'\"");
-  const Dtype* dtype = std::ranges::find(kTypes, name, &Dtype::name);
+  // The first character is the byte order.
+  const Dtype* dtype = std::ranges::find_if(kTypes, [&](const Dtype& known) {
+    return name.find_first_of("<>|=") == 0 && known.name.substr(1) == name.substr(1);
+  });
   if (dtype == std::end(kTypes))
     throw refusal(
-        fmt::format("has the dtype {:?}; save it as little-endian integers or floats", name));
-  if (valueOf(header, "fortran_order", " ,}") != "False")
-    throw refusal("is in Fortran order; save numpy.ascontiguousarray of it");
-  NpyArray array{dtype->type, 1, 8 + lengthBytes + length};
+        fmt::format("has the dtype {:?}; save it as integers or floats of up to 64 bits", name));
+  const std::string_view order = valueOf(header, "fortran_order", " ,}");
+  if (order != "True" && order != "False") throw refusal("does not say in which order it is");
+  NpyArray array{.type = dtype->type,
+                 .count = 1,
+                 .offset = 8 + lengthBytes + length,
+                 .isBigEndian = name[0] == '>',
+                 .isInFortranOrder = order == "True"};
   for (std::string_view shape = valueOf(header, "shape", ")"); !shape.empty();) {
     uint32_t side = 0;
     const auto [end, error] = std::from_chars(shape.data(), shape.data() + shape.size(), side);
-    array.count *= side;
-    if (error != std::errc{} || array.count > UINT32_MAX)
+    array.count *= array.shape.emplace_back(side);
+    if (error != std::errc{} || array.count > UINT32_MAX || array.shape.size() > kMostSides)
       throw refusal("has a shape that is malformed or too large");
     shape.remove_prefix(std::min(
         shape.size(), shape.find_first_not_of("L, ", static_cast<size_t>(end - shape.data()))));
   }
   return array;
+}
+
+Bytes readNpyElements(const std::filesystem::path& path, const NpyArray& array) {
+  const size_t size = ir::sizeOf(array.type);
+  Bytes bytes = readRange(path, array.offset, array.count * size);
+  for (size_t at = 0; array.isBigEndian && at < bytes.size(); at += size)
+    std::ranges::reverse(std::span(bytes).subspan(at, size));
+  return array.isInFortranOrder ? inCOrder(bytes, array.shape, size) : std::move(bytes);
 }
 
 Bytes toNpy(Type type, const std::vector<uint64_t>& shape, std::span<const uint8_t> elements) {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
-#include <functional>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -30,8 +28,8 @@ nlohmann::json parseJson(std::string_view text, const std::string& place) {
   };
   try {
     // A note may have been saved in another encoding.
-    const std::string quoted =
-        nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    const std::string quoted = nlohmann::json(quoteSpecialNumbers(text))
+                                   .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     return nlohmann::json::parse(nlohmann::json::parse(quoted).get<std::string>(), limitDepth,
                                  /*allow_exceptions=*/true, /*ignore_comments=*/true);
   } catch (const nlohmann::json::exception& error) {
@@ -59,18 +57,6 @@ void readLog(const std::filesystem::path& log, std::vector<std::string>& warning
   }
 }
 
-Bytes narrowed(Bytes bytes) {
-  const size_t count = bytes.size() / sizeof(double);
-  for (size_t i = 0; i < count; ++i) {
-    double wide = 0;
-    std::memcpy(&wide, &bytes[i * sizeof(wide)], sizeof(wide));
-    const auto narrow = static_cast<float>(wide);
-    std::memcpy(&bytes[i * sizeof(narrow)], &narrow, sizeof(narrow));
-  }
-  bytes.resize(count * sizeof(float));
-  return bytes;
-}
-
 /// Adds the files that some part of a suite reads from an offset.
 void findPackedFiles(const nlohmann::json& json, std::set<std::string>& files) {
   if (!json.is_structured()) return;
@@ -82,23 +68,20 @@ void findPackedFiles(const nlohmann::json& json, std::set<std::string>& files) {
 }  // namespace
 
 Bytes Contents::load() const {
-  if (narrowsDoubles) return narrowed(readRange(file, offset, 2 * size));
+  if (produce) return produce();
   if (!file.empty()) return readRange(file, offset, size);
   Bytes bytes = first;
   bytes.resize(size, fill);
   return bytes;
 }
 
-std::vector<uint64_t> Case::shapeOf(const Expectation& result, uint64_t bytes) const {
-  if (!result.isImage) return {bytes / ir::sizeOf(result.type)};
-  const Image& image = images.at(result.name);
-  std::vector<uint64_t> shape(image.extent.size.rend() - image.extent.dimensions,
-                              image.extent.size.rend());
-  if (image.extent.isCube) shape.insert(shape.begin(), image.extent.facesPerLayer());
-  if (image.extent.layers != 0) shape.insert(shape.begin(), image.extent.layers);
-  if (image.extent.levels > 1) shape = {image.extent.texels()};
-  if (image.format.channels > 1) shape.push_back(image.format.channels);
-  return shape;
+Shape Image::shape() const {
+  Shape sides(extent.size.rend() - extent.dimensions, extent.size.rend());
+  if (extent.isCube) sides.insert(sides.begin(), extent.facesPerLayer());
+  if (extent.layers != 0) sides.insert(sides.begin(), extent.layers);
+  if (extent.levels > 1) sides = {extent.texels()};
+  if (format.channels > 1) sides.push_back(format.channels);
+  return sides;
 }
 
 Suite readSuite(const std::filesystem::path& path, References references) {

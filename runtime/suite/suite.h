@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 
@@ -11,17 +12,24 @@
 // The suite format, which docs/suites.md describes.
 namespace ptxvk::runtime::suite {
 
-/// Some bytes: part of a file, or `first` and then `fill`.
+/// The sides of an array in C order, as NumPy has them.
+using Shape = std::vector<uint64_t>;
+
+/// The keys that give contents. An object has at most one of them.
+inline constexpr const char* kContentKeys[] = {"file",  "values",  "fill",
+                                               "range", "uniform", "normal"};
+
+/// Some bytes: what `produce` returns, or else part of a file, or else `first` and then `fill`.
 struct Contents {
   uint64_t size = 0;
   std::filesystem::path file{};
   uint64_t offset = 0;
   Bytes first{};
   uint8_t fill = 0;
-  /// The file has a double for each float.
-  bool narrowsDoubles = false;
+  /// Generates them, or reads and converts `file`.
+  std::function<Bytes()> produce{};
 
-  [[nodiscard]] bool isFillOnly() const { return file.empty() && first.empty(); }
+  [[nodiscard]] bool isFillOnly() const { return file.empty() && first.empty() && !produce; }
   [[nodiscard]] Bytes load() const;
 };
 
@@ -30,6 +38,8 @@ struct Buffer {
   Contents contents;
   /// Where the pointers in a captured case take it to be.
   std::optional<uint64_t> address{};
+  /// Empty for a plain list of elements.
+  Shape shape{};
 };
 
 struct Image {
@@ -38,6 +48,9 @@ struct Image {
   Contents contents;
   /// The levels that serve as surfaces, and the handle that each must have, or 0 for any.
   std::map<uint32_t, uint32_t> surfaces{};
+
+  /// Layers, faces, slices, rows, texels and channels. One with several levels is a list of texels.
+  [[nodiscard]] Shape shape() const;
 };
 
 struct Texture {
@@ -77,7 +90,7 @@ struct Launch {
 
 /// A finite float passes within any one of these.
 struct Tolerance {
-  std::optional<uint64_t> ulp;
+  std::optional<double> ulp;
   std::optional<double> absolute;
   std::optional<double> relative;
 };
@@ -90,6 +103,14 @@ struct Expectation {
   ir::Type type = ir::Type::None;
   std::optional<Contents> reference;
   Tolerance tolerance;
+  /// Empty for a plain list of elements.
+  Shape shape{};
+  /// The reference has more precision than `type`, and holds a double for each element.
+  bool hasWideReference = false;
+
+  [[nodiscard]] Shape shapeFor(uint64_t bytes) const {
+    return shape.empty() ? Shape{bytes / ir::sizeOf(type)} : shape;
+  }
 };
 
 /// One file, or a list whose modules are all linked.
@@ -115,10 +136,6 @@ struct Case {
   std::map<std::string, Value> globals;
   std::vector<Launch> launches;
   std::vector<Expectation> expectations;
-
-  /// Of a result, as NumPy would have it: slices, rows, texels and channels for an image.
-  /// One with several levels is a list of texels.
-  [[nodiscard]] std::vector<uint64_t> shapeOf(const Expectation& result, uint64_t bytes) const;
 };
 
 struct Suite {

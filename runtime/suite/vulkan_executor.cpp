@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/core/error.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::runtime::suite {
 namespace {
@@ -112,8 +113,8 @@ void VulkanExecutor::prepare(const std::string& kernel) {
   for (const Manifest::Field& variable : module_->kernel(kernel).manifest().variables) {
     if ((variable.type != "texref" && variable.type != "surfref") || bound_.contains(variable.name))
       continue;
-    throw KernelError(fmt::format("'{}' uses the .{} '{}'; give the case {} of that name", kernel,
-                                  variable.type, variable.name,
+    throw KernelError(fmt::format("'{}' uses the .{} '{}'; give the case {} of that name",
+                                  readableName(kernel), variable.type, variable.name,
                                   variable.type == "texref" ? "a texture" : "an image"));
   }
 }
@@ -132,7 +133,7 @@ void VulkanExecutor::compile(const std::string& kernel, const LaunchShape& shape
   Kernel& compiled = module_->kernel(kernel);
   const Bytes& parameters = layOut(kernel, arguments);
   if (!compiled.compilingFor(shape, parameters)) return;
-  if (announce) announce(fmt::format("compiling '{}'", kernel));
+  if (announce) announce(fmt::format("compiling '{}'", readableName(kernel)));
   compiled.prepare(shape, parameters);
   if (!context_.queuedCompiles().empty()) context_.queue().finish();
 }

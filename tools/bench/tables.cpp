@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "translator/demangle.h"
+
 namespace ptxvk::bench {
 
 std::string toText(const SuiteTime& times) {
@@ -12,7 +14,7 @@ std::string toText(const SuiteTime& times) {
   size_t width = 14;
   for (const CaseTime& time : times.cases) {
     for (const KernelTime& kernel : time.kernels)
-      width = std::max(width, time.name.size() + 1 + kernel.kernel.size());
+      width = std::max(width, time.name.size() + 1 + readableName(kernel.kernel).size());
   }
   std::string text = fmt::format(
       "{}; {} runs\n{:{}} launches   median µs  spread{}\n", fmt::join(times.devices, " against "),
@@ -20,8 +22,8 @@ std::string toText(const SuiteTime& times) {
   for (const CaseTime& time : times.cases) {
     if (!time.error.empty()) text += time.name + " failed\n";
     for (const KernelTime& kernel : time.kernels) {
-      text +=
-          fmt::format("{:{}} {:8}", time.name + ' ' + kernel.kernel, width + 1, kernel.launches);
+      text += fmt::format("{:{}} {:8}", time.name + ' ' + readableName(kernel.kernel), width + 1,
+                          kernel.launches);
       for (const auto& [median, spread] : kernel.seconds)
         text += fmt::format(" {:11.1f} {:6.1f}%", median * 1e6, spread * 100);
       text += isCompared ? fmt::format(" {:7.2f}\n", kernel.ratio()) : "\n";

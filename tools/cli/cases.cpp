@@ -4,6 +4,7 @@
 
 #include "runtime/core/error.h"
 #include "runtime/suite/argument_kinds.h"
+#include "runtime/suite/kernel_names.h"
 #include "tools/cli/console.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/isolation/encoding.h"
@@ -27,6 +28,7 @@ std::vector<suite::Case> selected(const SuiteArguments& arguments, std::vector<s
   if (cases.empty())
     throw runtime::InputError(
         fmt::format("no case of {} has '{}' in its name", arguments.suite, arguments.filter));
+  suite::resolveKernelNames(cases);
   suite::checkArgumentKinds(cases);
   return cases;
 }

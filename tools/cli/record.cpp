@@ -5,6 +5,7 @@
 
 #include "runtime/core/error.h"
 #include "runtime/files/output_files.h"
+#include "runtime/suite/node.h"
 #include "runtime/suite/npy.h"
 #include "tools/cli/cases.h"
 #include "tools/cli/console.h"
@@ -23,7 +24,8 @@ class Recording {
  public:
   Recording(const fs::path& path, const std::vector<suite::Case>& all, bool overwrites)
       : path_(path),
-        json_(nlohmann::ordered_json::parse(runtime::readUtf8(path), nullptr,
+        json_(nlohmann::ordered_json::parse(suite::quoteSpecialNumbers(runtime::readUtf8(path)),
+                                            nullptr,
                                             /*allow_exceptions=*/false)),
         overwrites_(overwrites) {
     for (const suite::Case& testCase : all) {
@@ -46,8 +48,8 @@ class Recording {
     }
     if (!suite::isNpy(place.file)) return write(what, place.file, place.offset, bytes, false);
     if (!holdsAlready(place.file, result.type, bytes))
-      write(what, place.file, 0,
-            suite::toNpy(result.type, testCase.shapeOf(result, bytes.size()), bytes), true);
+      write(what, place.file, 0, suite::toNpy(result.type, result.shapeFor(bytes.size()), bytes),
+            true);
   }
 
   /// Returns how many references are new or changed.
@@ -81,8 +83,7 @@ class Recording {
   static bool holdsAlready(const fs::path& path, ir::Type type, const Bytes& bytes) {
     try {
       const suite::NpyArray array = suite::readNpyHeader(path);
-      return array.type == suite::npyTypeOf(type) &&
-             runtime::readRange(path, array.offset, array.count * ir::sizeOf(type)) == bytes;
+      return array.type == suite::npyTypeOf(type) && suite::readNpyElements(path, array) == bytes;
     } catch (const InputError&) {
       return false;
     }
@@ -111,7 +112,8 @@ class Recording {
     const fs::path name = fs::path(path_.stem() += ".references") / testCase.name /
                           (testCase.expectations[index].name + ".bin");
     nlohmann::ordered_json& entry = json_["cases"][indices_.at(testCase.name)]["expect"][index];
-    for (const char* key : {"values", "fill", "offset"}) entry.erase(key);
+    for (const char* key : suite::kContentKeys) entry.erase(key);
+    entry.erase("offset");
     entry["file"] = name.generic_string();
     isSuiteChanged_ = true;
     return path_.parent_path() / name;

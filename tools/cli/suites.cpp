@@ -42,7 +42,7 @@ void saveResults(const suite::Case& testCase, const suite::Outcome& outcome,
       // An earlier run's result must not pass for this one's.
       std::filesystem::remove(path, ignored);
     } else if (asNpy) {
-      files.add(path, suite::toNpy(result.type, testCase.shapeOf(result, outcome.results[i].size()),
+      files.add(path, suite::toNpy(result.type, result.shapeFor(outcome.results[i].size()),
                                    outcome.results[i]));
     } else {
       files.add(path, outcome.results[i]);

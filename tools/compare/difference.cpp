@@ -4,23 +4,15 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
+
+#include "translator/demangle.h"
 
 namespace ptxvk::compare {
 namespace {
 
 using ir::Type;
-
-double halfValue(uint64_t bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const auto fraction = static_cast<double>(bits & 1023);
-  double magnitude =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? INFINITY : NAN;
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
 
 uint64_t unitsApart(uint64_t a, uint64_t b, Type type) {
   const uint64_t magnitudeBits = ir::lowBits(ir::widthOf(type) - 1);
@@ -43,34 +35,54 @@ Type resolve(Type type, uint64_t a, uint64_t b) {
              : ir::integerType(ir::TypeKind::Unsigned, ir::widthOf(type));
 }
 
-/// Adds two elements whose bits differ. Returns whether they are within the tolerance.
-bool measure(uint64_t a, uint64_t b, Type type, uint64_t index,
-             const runtime::suite::Tolerance& tolerance, Difference& difference) {
+/// An element and its reference, as bits of the element's type.
+struct Pair {
+  uint64_t found;
+  uint64_t expected;
+  Type type;
+  /// The value of a wide reference, which `expected` is rounded from.
+  std::optional<double> exact;
+};
+
+/// Adds a pair's errors to a difference. Returns whether they are within the tolerance.
+bool measure(const Pair& pair, uint64_t index, const runtime::suite::Tolerance& tolerance,
+             Difference& difference) {
+  const auto& [a, b, type, exact] = pair;
   const bool isReal = ir::isFloat(type);
   // With the sign bit flipped, signed integers are as far apart as unsigned ones.
   const uint64_t flip = ir::isSigned(type) ? uint64_t{1} << (ir::widthOf(type) - 1) : 0;
   const uint64_t units =
       isReal ? unitsApart(a, b, type) : std::max(a ^ flip, b ^ flip) - std::min(a ^ flip, b ^ flip);
-  const double expected =
-      isReal ? realValue(b, type) : static_cast<double>(b ^ flip) - static_cast<double>(flip);
-  if (isReal && (!std::isfinite(realValue(a, type)) || !std::isfinite(expected))) {
-    ++(isNan(a, type) || isNan(b, type) ? difference.nans : difference.infinities);
+  const double expected = isReal ? exact.value_or(realValue(b, type))
+                                 : static_cast<double>(b ^ flip) - static_cast<double>(flip);
+  if (isReal && (!std::isfinite(realValue(a, type)) || !std::isfinite(realValue(b, type)))) {
+    if (a != b) ++(isNan(a, type) || isNan(b, type) ? difference.nans : difference.infinities);
     return false;
   }
   const double error =
       isReal ? std::abs(realValue(a, type) - expected) : static_cast<double>(units);
+  const double steps =
+      exact ? error / runtime::suite::spacingAt(*exact, type) : static_cast<double>(units);
   const auto raise = [&](Largest& largest, double to) {
     if (to > largest.error && std::isfinite(to)) largest = {to, index};
   };
-  raise(difference.ulp, static_cast<double>(units));
+  raise(difference.ulp, steps);
   raise(difference.absolute, error);
   raise(difference.relative, error / std::abs(expected));
+  if (a == b) return true;
   ++(units == 0 ? difference.zeroSigns
                 : difference.histogram[std::ranges::upper_bound(kHistogramBars, units) -
                                        kHistogramBars.begin() - 1]);
-  return isReal && ((tolerance.ulp && units <= *tolerance.ulp) ||
+  return isReal && ((tolerance.ulp && steps <= *tolerance.ulp) ||
                     (tolerance.absolute && error <= *tolerance.absolute) ||
                     (tolerance.relative && error <= *tolerance.relative * std::abs(expected)));
+}
+
+/// The last side of a shape, or its last two if the last looks like the channels of a picture.
+uint64_t elementsPerRowOf(const runtime::suite::Shape& shape) {
+  if (shape.size() < 2) return 0;
+  return shape.size() > 2 && shape.back() <= 4 ? shape.back() * shape[shape.size() - 2]
+                                               : shape.back();
 }
 
 /// Places elements in the cells of a map.
@@ -102,10 +114,8 @@ class MapGrid {
 
 }  // namespace
 
-double realValue(uint64_t bits, Type type) {
-  if (type == Type::F64) return std::bit_cast<double>(bits);
-  if (type == Type::F16) return halfValue(bits);
-  return std::bit_cast<float>(static_cast<uint32_t>(type == Type::BF16 ? bits << 16 : bits));
+std::string showUlp(double error) {
+  return std::trunc(error) == error ? fmt::format("{:.0f}", error) : fmt::format("{:.3f}", error);
 }
 
 bool isNan(uint64_t bits, Type type) {
@@ -121,17 +131,34 @@ std::string show(uint64_t bits, Type type) {
   return fmt::format("{0} ({0:#x})", bits);
 }
 
+std::vector<uint64_t> Difference::indicesOf(uint64_t element) const {
+  std::vector<uint64_t> indices(std::max<size_t>(shape.size(), 1));
+  for (size_t side = indices.size() - 1; side > 0; --side) {
+    indices[side] = element % shape[side];
+    element /= shape[side];
+  }
+  indices[0] = element;
+  return indices;
+}
+
+std::string Difference::placeOf(uint64_t element) const {
+  return fmt::format("[{}]", fmt::join(indicesOf(element), ", "));
+}
+
 std::string Difference::describe() const {
+  const std::string writer = readableName(kernel);
   const std::string place = kernel.empty() ? name
-                            : launch == 0  ? fmt::format("{}: {}", kernel, name)
-                                          : fmt::format("{} (launch {}): {}", kernel, launch, name);
+                            : launch == 0  ? fmt::format("{}: {}", writer, name)
+                                          : fmt::format("{} (launch {}): {}", writer, launch, name);
+  if (differing == 0 && hasWideReference)
+    return fmt::format("{}: all {} elements are correctly rounded", place, elements);
   if (wrong == 0)
     return fmt::format("{}: {} of {} elements differ within tolerance", place, differing, elements);
   if (order == Order::Explains)
     return fmt::format("{}: {} of {} elements differ, only as the order of atomics allows", place,
                        wrong, elements);
-  return fmt::format("{}: {} of {} elements differ; [{}] is {}, expected {}{}", place, wrong,
-                     elements, firstWrong, found, expected,
+  return fmt::format("{}: {} of {} elements differ; {} is {}, expected {}{}", place, wrong,
+                     elements, placeOf(firstWrong), found, expected,
                      order == Order::LeavesUndecided
                          ? "; undecided, since the result depends on the order of threads"
                          : "");
@@ -140,11 +167,11 @@ std::string Difference::describe() const {
 std::string Difference::describeErrors() const {
   std::vector<std::string> parts;
   if (ulp.error > 0 && ir::isFloat(type))
-    parts.push_back(fmt::format("{:.0f} ULP at [{}]", ulp.error, ulp.index));
+    parts.push_back(fmt::format("{} ULP at {}", showUlp(ulp.error), placeOf(ulp.index)));
   if (absolute.error > 0)
-    parts.push_back(fmt::format("absolute {:.3g} at [{}]", absolute.error, absolute.index));
+    parts.push_back(fmt::format("absolute {:.3g} at {}", absolute.error, placeOf(absolute.index)));
   if (relative.error > 0)
-    parts.push_back(fmt::format("relative {:.3g} at [{}]", relative.error, relative.index));
+    parts.push_back(fmt::format("relative {:.3g} at {}", relative.error, placeOf(relative.index)));
   if (!parts.empty()) parts[0].insert(0, "largest error: ");
   if (nans != 0) parts.push_back(fmt::format("{} NaN mismatches", nans));
   if (infinities != 0) parts.push_back(fmt::format("{} infinity mismatches", infinities));
@@ -154,42 +181,45 @@ std::string Difference::describeErrors() const {
 
 Difference findDifference(const runtime::suite::Expectation& expectation,
                           std::span<const uint8_t> found, std::span<const uint8_t> expected,
-                          uint64_t elementsPerRow, const Fields& fields) {
+                          const Fields& fields) {
   const uint32_t elementBytes = ir::sizeOf(expectation.type);
-  Difference difference{expectation.name, expectation.type, found.size() / elementBytes};
+  const bool isWide = expectation.hasWideReference;
+  Difference difference{.name = expectation.name,
+                        .type = expectation.type,
+                        .elements = found.size() / elementBytes,
+                        .shape = expectation.shape,
+                        .hasWideReference = isWide};
   if (std::ranges::equal(found, expected)) return difference;
-  const MapGrid grid(difference.elements, elementsPerRow);
+  const MapGrid grid(difference.elements, elementsPerRowOf(expectation.shape));
   for (uint64_t at = 0, size = 0; at < found.size(); at += size) {
-    const Type field = fields.typeAt(at, expectation.type);
+    const Type field = isWide ? expectation.type : fields.typeAt(at, expectation.type);
     size = ir::sizeOf(field);
-    uint64_t a = 0;
-    uint64_t b = 0;
-    std::memcpy(&a, &found[at], size);
-    std::memcpy(&b, &expected[at], size);
-    if (a == b) continue;
-    const Type type = resolve(field, a, b);
-    if (isNan(a, type) && isNan(b, type)) continue;
-    if (difference.differing++ == 0) difference.type = type;
+    const uint64_t i = at / elementBytes;
+    Pair pair{};
+    std::memcpy(&pair.found, &found[at], size);
+    if (isWide) {
+      std::memcpy(&pair.exact.emplace(), &expected[i * sizeof(double)], sizeof(double));
+      pair.expected = runtime::suite::roundedBits(*pair.exact, field);
+    } else {
+      std::memcpy(&pair.expected, &expected[at], size);
+      if (pair.found == pair.expected) continue;
+    }
+    pair.type = resolve(field, pair.found, pair.expected);
+    if (isNan(pair.found, pair.type) && isNan(pair.expected, pair.type)) continue;
     runtime::suite::Tolerance tolerance = expectation.tolerance;
     if (const auto bound = fields.roundingBounds.find(at); bound != fields.roundingBounds.end())
       tolerance.absolute = tolerance.absolute.value_or(0) + bound->second;
-    const uint64_t i = at / elementBytes;
-    const bool isClose = measure(a, b, type, i, tolerance, difference);
+    const bool isClose = measure(pair, i, tolerance, difference);
+    if (pair.found == pair.expected) continue;
+    if (difference.differing++ == 0) difference.type = pair.type;
     grid.mark(difference.map, i, isClose ? Map::Cell::WithinTolerance : Map::Cell::Wrong);
     if (isClose || difference.wrong++ != 0) continue;
-    difference.type = type;
+    difference.type = pair.type;
     difference.firstWrong = i;
-    difference.found = show(a, type);
-    difference.expected = show(b, type);
+    difference.found = show(pair.found, pair.type);
+    difference.expected = isWide ? fmt::to_string(*pair.exact) : show(pair.expected, pair.type);
   }
   return difference;
-}
-
-uint64_t elementsPerRowOf(const runtime::suite::Case& testCase,
-                          const runtime::suite::Expectation& result) {
-  if (!result.isImage) return 0;
-  const runtime::suite::Image& image = testCase.images.at(result.name);
-  return image.extent.dimensions == 1 ? 0 : uint64_t{image.extent.size[0]} * image.format.channels;
 }
 
 }  // namespace ptxvk::compare

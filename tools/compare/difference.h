@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "runtime/suite/reals.h"
 #include "runtime/suite/suite.h"
 
 namespace ptxvk::compare {
@@ -55,7 +56,7 @@ struct Difference {
   std::string name;
   ir::Type type = ir::Type::None;
   uint64_t elements = 0;
-  /// How many have other bits, unless both are NaN.
+  /// How many have other bits, unless both are NaN. A wide reference is rounded for this.
   uint64_t differing = 0;
   /// How many of those are out of tolerance, and the first of them.
   uint64_t wrong = 0;
@@ -78,24 +79,31 @@ struct Difference {
   std::string kernel{};
   size_t launch = 0;
   Order order = Order::Irrelevant;
+  /// As in the expectation. Indices above count elements from the start, whatever the shape.
+  runtime::suite::Shape shape{};
+  bool hasWideReference = false;
 
   [[nodiscard]] bool fails() const { return wrong != 0 && order != Order::Explains; }
-  /// One line on what differs, and one on by how much. For one that has `differing` elements.
+  /// Against a wide reference, even a correctly rounded result has an error.
+  [[nodiscard]] bool hasErrors() const { return differing != 0 || ulp.error > 0; }
+  [[nodiscard]] std::vector<uint64_t> indicesOf(uint64_t element) const;
+  /// Such as `[2, 7]`.
+  [[nodiscard]] std::string placeOf(uint64_t element) const;
+  /// One line on what differs, and one on by how much. For one that has errors.
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] std::string describeErrors() const;
 };
 
 /// Integers must be equal. Floats must have the same bits, both be NaN, or be finite and within any
-/// one of the tolerances. The spans are of one size. An image gives its `elementsPerRow`.
+/// one of the tolerances. `expected` has as many elements as `found`: doubles if the expectation
+/// has a wide reference, which the nearest value of the result's type always matches.
 Difference findDifference(const runtime::suite::Expectation& expectation,
                           std::span<const uint8_t> found, std::span<const uint8_t> expected,
-                          uint64_t elementsPerRow = 0, const Fields& fields = {});
+                          const Fields& fields = {});
 
-/// 0 for a result that is no image.
-uint64_t elementsPerRowOf(const runtime::suite::Case& testCase,
-                          const runtime::suite::Expectation& result);
-
-double realValue(uint64_t bits, ir::Type type);
+/// Whole steps in full, and fractions of one to three decimals.
+std::string showUlp(double error);
+using runtime::suite::realValue;
 bool isNan(uint64_t bits, ir::Type type);
 /// As a number of that type, and as bits.
 std::string show(uint64_t bits, ir::Type type);

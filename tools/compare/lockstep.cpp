@@ -58,11 +58,12 @@ Lockstep::Lockstep(const suite::Case& testCase, suite::CaseRun& own, suite::Case
 
 void Lockstep::listResources() {
   for (const auto& [name, buffer] : case_.buffers) {
-    resources_.push_back({.name = name, .type = buffer.type});
+    resources_.push_back({.name = name, .type = buffer.type, .shape = buffer.shape});
     toOwn_.add(other_.run.pointerTo(name), buffer.contents.size, own_.run.pointerTo(name));
   }
   for (const auto& [name, image] : case_.images)
-    resources_.push_back({.name = name, .isImage = true, .type = image.format.type});
+    resources_.push_back(
+        {.name = name, .isImage = true, .type = image.format.type, .shape = image.shape()});
   for (const ir::Variable* variable : globalVariablesOf(own_.run.executor().program().module())) {
     resources_.push_back(
         {.name = variable->name, .isVariable = true, .type = ir::laneOf(variable->type)});
@@ -76,7 +77,9 @@ void Lockstep::listResources() {
     });
     resource.tolerance =
         listed == case_.expectations.end() ? loosestOf(case_.expectations) : listed->tolerance;
-    if (listed != case_.expectations.end()) resource.type = listed->type;
+    if (listed == case_.expectations.end()) continue;
+    resource.type = listed->type;
+    resource.shape = listed->shape;
   }
 }
 

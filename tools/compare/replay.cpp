@@ -98,8 +98,9 @@ bool isUntyped(const suite::Case& testCase, const suite::Expectation& resource) 
   const bool isCapture = std::ranges::any_of(
       testCase.buffers, [](const auto& entry) { return entry.second.address.has_value(); });
   constexpr ir::TypeSet kGuesses{Type::F32, Type::U32, Type::U8};
-  return !resource.isImage && (ir::kindOf(resource.type) == ir::TypeKind::Bits ||
-                               (isCapture && kGuesses.has(resource.type)));
+  return !resource.isImage && !resource.hasWideReference &&
+         (ir::kindOf(resource.type) == ir::TypeKind::Bits ||
+          (isCapture && kGuesses.has(resource.type)));
 }
 
 Replay::Result Replay::run(reference::Order order, const std::vector<runtime::Bytes>& found) const {

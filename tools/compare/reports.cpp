@@ -18,7 +18,7 @@ std::string dump(const Json& json, int indent) {
 std::string mismatches(const CaseResult& result, std::string_view prefix, bool showsTolerated) {
   std::string text;
   for (const Difference& d : result.differences) {
-    if ((showsTolerated ? d.differing : d.wrong) != 0)
+    if (d.wrong != 0 || (d.hasErrors() && (showsTolerated || d.hasWideReference)))
       text += fmt::format("{}{}\n  {}\n", prefix, d.describe(), d.describeErrors());
   }
   for (const std::string& race : result.races)
@@ -32,15 +32,20 @@ Json toJson(const Difference& d) {
             {"elements", d.elements},
             {"differing", d.differing},
             {"wrong", d.wrong}};
+  const bool hasShape = d.shape.size() > 1;
+  if (hasShape) json["shape"] = d.shape;
+  if (hasShape && d.wrong != 0) json["firstWrongAt"] = d.indicesOf(d.firstWrong);
   if (!d.kernel.empty()) json["kernel"] = d.kernel;
   if (d.launch != 0) json["launch"] = d.launch;
   if (d.wrong != 0)
     json.update({{"firstWrong", d.firstWrong},
                  {"dependsOnOrder", d.order != Order::Irrelevant},
                  {"undecided", d.order == Order::LeavesUndecided}});
-  if (d.differing == 0) return json;
-  const auto largest = [](const Largest& worst) {
-    return Json{{"error", worst.error}, {"index", worst.index}};
+  if (!d.hasErrors()) return json;
+  const auto largest = [&](const Largest& worst) {
+    Json entry{{"error", worst.error}, {"index", worst.index}};
+    if (hasShape) entry["at"] = d.indicesOf(worst.index);
+    return entry;
   };
   json.update({{"ulp", largest(d.ulp)},
                {"abs", largest(d.absolute)},

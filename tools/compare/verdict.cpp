@@ -60,7 +60,7 @@ void weighOrder(const Replay& replay, const Sides& sides, const std::vector<Byte
                                          [](const Reordered& buffer) { return &buffer.resource; });
     const bool dependsOnOrder = moved != reordered.end();
     const Bytes& found = dependsOnOrder ? moved->found : sides.found[i];
-    if (findDifference(resource, found, sides.expected[i], 0, fields[i]).wrong == 0) {
+    if (findDifference(resource, found, sides.expected[i], fields[i]).wrong == 0) {
       differences[i].order = Order::Explains;
     } else if (dependsOnOrder) {
       differences[i].order = Order::LeavesUndecided;
@@ -73,8 +73,7 @@ std::vector<Difference> findDifferences(const Replay& replay, const Sides& sides
   std::vector<Difference> all;
   for (size_t i = 0; i < fields.size(); ++i) {
     const suite::Expectation& resource = replay.resources[i];
-    all.push_back(findDifference(resource, sides.found[i], sides.expected[i],
-                                 elementsPerRowOf(replay.testCase, resource), fields[i]));
+    all.push_back(findDifference(resource, sides.found[i], sides.expected[i], fields[i]));
   }
   return all;
 }

@@ -8,7 +8,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Largest, error, index)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Map, columns, cells, elementsPerRow)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Difference, name, type, elements, differing, wrong, firstWrong,
                                    found, expected, ulp, absolute, relative, nans, infinities,
-                                   zeroSigns, histogram, map, kernel, launch, order)
+                                   zeroSigns, histogram, map, kernel, launch, order, shape,
+                                   hasWideReference)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Divergence::Value, name, found, expected)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Divergence, kernel, remark, file, line, instruction, cudaLine,
                                    block, thread, operands, result)
