@@ -33,6 +33,7 @@ ptxvk_add_library(ptxvk_runtime
   files/files.cpp
   files/inputs.cpp
   files/output_files.cpp
+  files/temporaries.cpp
   images/image_table.cpp
   images/texture_description.cpp
   images/textures.cpp)

@@ -15,6 +15,7 @@ ptxvk_add_library(ptxvk_tools
   cli/init.cpp
   cli/inputs.cpp
   cli/inspect.cpp
+  cli/other_version.cpp
   cli/record.cpp
   cli/suites.cpp
   cli/survey.cpp
@@ -23,10 +24,12 @@ ptxvk_add_library(ptxvk_tools
   cli/widen.cpp
   compare/comparison.cpp
   compare/difference.cpp
+  compare/excerpts.cpp
   compare/instrument.cpp
   compare/isolation/channel.cpp
   compare/isolation/encoding.cpp
   compare/isolation/worker.cpp
+  compare/kernel_table.cpp
   compare/lockstep.cpp
   compare/page.cpp
   compare/records.cpp

@@ -28,9 +28,9 @@ runtime::Bytes layOut(const Manifest& manifest, std::span<const ptxvk_argument> 
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Manifest::Field& parameter = manifest.parameters[i];
     if (arguments[i].size != parameter.size) {
-      throw runtime::InputError(
-          fmt::format("argument {} of '{}' has {} bytes, and the parameter '{}' has {}", i + 1,
-                      manifest.kernel, arguments[i].size, parameter.name, parameter.size));
+      throw runtime::InputError(fmt::format(
+          "argument {} of '{}' has {} bytes, and the parameter '{}' has {}", i + 1,
+          readableName(manifest.kernel), arguments[i].size, parameter.name, parameter.size));
     }
     std::ranges::copy(bytesAt(arguments[i].value, arguments[i].size),
                       bytes.data() + parameter.offset);

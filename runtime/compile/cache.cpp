@@ -14,6 +14,7 @@
 #include "runtime/core/environment.h"
 #include "runtime/core/error.h"
 #include "runtime/files/output_files.h"
+#include "runtime/files/temporaries.h"
 #include "vulkan/compiler.h"
 
 namespace ptxvk::runtime {
@@ -34,12 +35,11 @@ struct Entry {
 std::vector<Entry> entriesIn(const fs::path& folder) {
   std::vector<Entry> entries;
   std::error_code error;
-  const auto longAgo = fs::file_time_type::clock::now() - std::chrono::hours(1);
   for (fs::directory_iterator file(folder, error); file != fs::directory_iterator();
        file.increment(error)) {
     std::error_code gone;
     const Entry entry{file->path(), file->file_size(gone), file->last_write_time(gone)};
-    const bool isAbandoned = OutputFiles::isTemporary(entry.path) && entry.lastUse < longAgo;
+    const bool isAbandoned = isAbandonedTemporary(entry.path);
     const bool isEntry =
         entry.path.extension() == ".ptxvk" && entry.path.stem().native().size() == kDigestLength;
     if (!gone && (isEntry || isAbandoned)) entries.push_back(entry);

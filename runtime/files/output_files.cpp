@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <fstream>
-#include <random>
 
 #include "runtime/core/error.h"
 #include "runtime/files/lower_case.h"
+#include "runtime/files/temporaries.h"
 
 namespace ptxvk::runtime {
 namespace {
@@ -45,12 +45,8 @@ void OutputFiles::add(const fs::path& path, std::span<const uint8_t> contents) {
   const fs::path folder = fs::absolute(place).parent_path();
   fs::create_directories(folder, error);
   if (error) failOnFile("create the folder", folder, error);
-  pending_.push_back({folder / fmt::format(".ptxvk-{:08x}.tmp", std::random_device{}()), place});
+  pending_.push_back({newTemporaryIn(folder), place});
   write(pending_.back().temporary, path, contents);
-}
-
-bool OutputFiles::isTemporary(const fs::path& path) {
-  return path.filename().string().starts_with(".ptxvk-") && path.extension() == ".tmp";
 }
 
 void OutputFiles::commit() {

@@ -35,9 +35,6 @@ class OutputFiles {
   /// Refuses to replace one of `written` under another name, and adds its own files to them.
   void commit(WrittenFiles& written);
 
-  /// Whether this is the name of a file that has not been moved to its place.
-  static bool isTemporary(const std::filesystem::path& path);
-
  private:
   struct Pending {
     std::filesystem::path temporary;

@@ -36,7 +36,9 @@ void resolveKernelNames(std::vector<Case>& cases) {
     const auto [entry, isNew] = known.try_emplace(testCase.module);
     if (isNew) entry->second = symbolsIn(testCase.module);
     for (Launch& launch : testCase.launches) {
-      const std::vector<std::string> meant = symbolsCalled(launch.kernel, entry->second);
+      std::vector<std::string> meant = symbolsCalled(launch.kernel, entry->second);
+      // A parameter that gains a `const` changes the symbol, and it is still the same kernel.
+      if (meant.empty()) meant = symbolsCalled(readableName(launch.kernel), entry->second);
       if (meant.size() > 1) {
         throw InputError(fmt::format(R"(case "{}": '{}' fits several kernels; choose one of {})",
                                      testCase.name, launch.kernel, listCandidates(meant)));

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "runtime/core/error.h"
 #include "runtime/files/output_files.h"
 #include "runtime/suite/npy.h"
 #include "tools/bench/tables.h"
 #include "tools/cli/cases.h"
 #include "tools/cli/console.h"
+#include "tools/cli/other_version.h"
 #include "tools/compare/comparison.h"
 #include "tools/compare/isolation/encoding.h"
 #include "tools/compare/reports.h"
@@ -23,7 +25,11 @@ template <typename Judge>
 void runCases(const std::vector<suite::Case>& cases, SuiteResult& results, Judge judge) {
   for (size_t i = 0; i < cases.size(); ++i) {
     showProgress(i, cases.size(), cases[i].name);
-    const CaseResult& result = results.cases.emplace_back(judge(i));
+    CaseResult& result = results.cases.emplace_back(judge(i));
+    for (const suite::Launch& launch : cases[i].launches) {
+      if (std::ranges::count(result.kernels, launch.kernel) == 0)
+        result.kernels.push_back(launch.kernel);
+    }
     for (const std::string& warning : result.warnings)
       printMessage(fmt::format("warning: {}: {}", result.name, warning));
     if (!result.error.empty()) printMessage(result.name + ": " + result.error);
@@ -51,6 +57,26 @@ void saveResults(const suite::Case& testCase, const suite::Outcome& outcome,
   files.commit(written);
 }
 
+/// For the side that `compare` runs beside its own, if there is one.
+std::optional<runtime::Options> otherSideOf(const SuiteArguments& arguments,
+                                            const CompareArguments& choices,
+                                            const Worker::Announce& announce) {
+  const bool isOtherVersion = asksForOtherVersion(choices);
+  if (choices.against.empty() && !isOtherVersion && !choices.traces) return std::nullopt;
+  runtime::Options options = optionsAgainst(arguments, choices.against, announce);
+  if (choices.against.empty()) {
+    options.device = isOtherVersion ? arguments.options.device : compare::kReferenceDevice;
+    if (isOtherVersion) options.profile = arguments.options.profile;
+  }
+  if (!choices.againstMath) return options;
+  if (options.device == compare::kReferenceDevice || options.device == runtime::kCudaDevice) {
+    throw runtime::InputError(fmt::format(
+        "--against-math needs a Vulkan device, since '{}' has no math modes", options.device));
+  }
+  options.translation.math = *choices.againstMath;
+  return options;
+}
+
 }  // namespace
 
 int run(const SuiteArguments& arguments, const std::filesystem::path& output, bool asNpy) {
@@ -74,12 +100,10 @@ int run(const SuiteArguments& arguments, const std::filesystem::path& output, bo
 }
 
 int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
-  const std::string against = choices.against.empty() && choices.traces
-                                  ? std::string(compare::kReferenceDevice)
-                                  : choices.against;
-  const auto references = !choices.against.empty() ? suite::References::Ignored
-                          : choices.traces         ? suite::References::IfPresent
-                                                   : suite::References::Required;
+  const bool ignoresStored = !choices.against.empty() || asksForOtherVersion(choices);
+  const auto references = ignoresStored    ? suite::References::Ignored
+                          : choices.traces ? suite::References::IfPresent
+                                           : suite::References::Required;
   auto cases = selected(arguments, readSuite(arguments, references).cases);
   if (const suite::Tolerance& given = choices.tolerance;
       given.ulp || given.absolute || given.relative) {
@@ -89,22 +113,23 @@ int compare(const SuiteArguments& arguments, const CompareArguments& choices) {
       if (testCase.expectations.empty()) testCase.expectations.push_back({.tolerance = given});
     }
   }
+  const std::vector<suite::Case> others = otherVersionsOf(cases, choices);
 
   const auto open = [&](const Worker::Announce& announce) -> Worker::Service {
-    compare::Settings settings{.options = optionsOf(arguments, announce),
-                               .isOtherOnlyForTraces = choices.against.empty(),
-                               .acceptsRaces = choices.acceptsRaces,
-                               .traces = choices.traces,
-                               .keepsListings = !choices.report.empty()};
-    if (!against.empty()) settings.against = optionsAgainst(arguments, against, announce);
-    const auto comparison = std::make_shared<compare::Comparison>(settings);
-    return {{comparison->deviceName(), comparison->otherName()}, [comparison, &cases](size_t i) {
-              return isolation::encode(comparison->compare(cases[i]));
+    const auto comparison = std::make_shared<compare::Comparison>(
+        compare::Settings{.options = optionsOf(arguments, announce),
+                          .against = otherSideOf(arguments, choices, announce),
+                          .isOtherOnlyForTraces = !ignoresStored,
+                          .acceptsRaces = choices.acceptsRaces,
+                          .traces = choices.traces,
+                          .keepsListings = !choices.report.empty()});
+    return {{comparison->deviceName(), comparison->otherName()}, [&, comparison](size_t i) {
+              return isolation::encode(comparison->compare({cases[i], others[i]}));
             }};
   };
   Worker worker(open, arguments.timeoutSeconds);
   SuiteResult results{arguments.suite, worker.devices()[0], arguments.options.translation.math,
-                      worker.devices()[1]};
+                      worker.devices()[1] + describeOtherVersion(choices)};
   runCases(cases, results,
            [&](size_t i) { return isolation::decodeResult(worker.ask(i), cases[i].name); });
   fmt::print("{}", arguments.json ? compare::toJson(results) : compare::toText(results));

@@ -57,10 +57,11 @@ void Comparison::takeFindings(CaseResult& result, bool racesFail) {
                     std::back_inserter(racesFail ? result.races : result.warnings));
 }
 
-CaseResult Comparison::compare(const suite::Case& testCase) {
+CaseResult Comparison::compare(Versions cases) {
+  const suite::Case& testCase = cases.own;
   CaseResult result{testCase.name};
   if (other_ && !settings_.isOtherOnlyForTraces) {
-    compareDevices(testCase, result);
+    compareDevices(cases, result);
     return result;
   }
   const auto storedCount = std::ranges::count_if(
@@ -68,7 +69,7 @@ CaseResult Comparison::compare(const suite::Case& testCase) {
   if (storedCount != 0 || !other_) compareWithStored(testCase, result);
   if (!other_ || !result.error.empty()) return result;
   if (storedCount == 0 || storedCount < std::ssize(testCase.expectations)) {
-    compareDevices(testCase, result);
+    compareDevices(cases, result);
   } else if (!result.passed()) {
     addTrace(testCase, result);
   }
@@ -91,28 +92,27 @@ void Comparison::compareWithStored(const suite::Case& testCase, CaseResult& resu
   takeFindings(result, false);
 }
 
-void Comparison::compareDevices(const suite::Case& testCase, CaseResult& result) {
+void Comparison::compareDevices(Versions cases, CaseResult& result) {
+  const suite::Case& testCase = cases.own;
   SourceFile source;
-  result.error =
-      withBoth(own_, *other_, testCase, [&](suite::CaseRun& first, suite::CaseRun& second) {
-        if (settings_.keepsListings) addListings(testCase, first.executor(), result);
-        if (settings_.traces) source = first.executor().program().source();
-        Lockstep sides(testCase, first, second);
-        const Lockstep::Side* reference =
-            settings_.options.device == kReferenceDevice    ? &sides.own()
-            : settings_.against->device == kReferenceDevice ? &sides.other()
-                                                            : nullptr;
-        for (size_t launch = 0; launch < testCase.launches.size(); ++launch) {
-          sides.launch(launch);
-          std::ranges::move(judgeLaunch(testCase, sides, reference),
-                            std::back_inserter(result.differences));
-        }
-      });
+  result.error = withBoth(own_, *other_, cases, [&](suite::CaseRun& first, suite::CaseRun& second) {
+    if (settings_.keepsListings) addListings(testCase, first.executor(), result);
+    if (settings_.traces) source = first.executor().program().source();
+    Lockstep sides(cases, first, second);
+    const Lockstep::Side* reference = settings_.options.device == kReferenceDevice ? &sides.own()
+                                      : settings_.against->device == kReferenceDevice
+                                          ? &sides.other()
+                                          : nullptr;
+    for (size_t launch = 0; launch < testCase.launches.size(); ++launch) {
+      sides.launch(launch);
+      std::ranges::move(judgeLaunch(sides, reference), std::back_inserter(result.differences));
+    }
+  });
   takeFindings(result, !settings_.acceptsRaces);
   const auto failed = std::ranges::find_if(
       result.differences, [](const Difference& d) { return d.fails() && d.launch != 0; });
   if (!settings_.traces || failed == result.differences.end()) return;
-  result.divergence = trace(own_, *other_, testCase, source, *failed);
+  result.divergence = trace(own_, *other_, testCase, source, *failed, settings_.keepsListings);
   // These are of the tracing code.
   warnings_.clear();
   races_.clear();
@@ -120,7 +120,7 @@ void Comparison::compareDevices(const suite::Case& testCase, CaseResult& result)
 
 void Comparison::addTrace(const suite::Case& testCase, CaseResult& result) {
   CaseResult beside;
-  compareDevices(testCase, beside);
+  compareDevices({testCase, testCase}, beside);
   result.warnings.insert(result.warnings.end(), beside.warnings.begin(), beside.warnings.end());
   result.warnings.insert(result.warnings.end(), beside.races.begin(), beside.races.end());
   result.divergence = beside.divergence.value_or(

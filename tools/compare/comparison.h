@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/suite/runner.h"
+#include "tools/compare/lockstep.h"
 #include "tools/compare/results.h"
 
 namespace ptxvk::compare {
@@ -36,14 +37,16 @@ class Comparison {
     return other_ && !settings_.isOtherOnlyForTraces ? other_->deviceName() : "";
   }
 
-  CaseResult compare(const runtime::suite::Case& testCase);
+  /// A trace needs both versions to be the same.
+  CaseResult compare(Versions cases);
+  CaseResult compare(const runtime::suite::Case& testCase) { return compare({testCase, testCase}); }
 
  private:
   runtime::suite::Runner open(const runtime::Options& options);
   /// Moves what the reference has reported so far into a result.
   void takeFindings(CaseResult& result, bool racesFail);
   void compareWithStored(const runtime::suite::Case& testCase, CaseResult& result);
-  void compareDevices(const runtime::suite::Case& testCase, CaseResult& result);
+  void compareDevices(Versions cases, CaseResult& result);
   /// For a case that differs from its stored references.
   void addTrace(const runtime::suite::Case& testCase, CaseResult& result);
 

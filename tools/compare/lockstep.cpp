@@ -48,36 +48,42 @@ uint64_t wordAt(const Bytes& bytes, size_t at, size_t size) {
 
 }  // namespace
 
-Lockstep::Lockstep(const suite::Case& testCase, suite::CaseRun& own, suite::CaseRun& other)
-    : case_(testCase),
-      own_{own},
-      other_{other},
+Lockstep::Lockstep(Versions cases, suite::CaseRun& own, suite::CaseRun& other)
+    : own_{cases.own, own},
+      other_{cases.other, other},
       pointerBytes_(own.executor().program().module().addressSize / 8) {
   listResources();
 }
 
 void Lockstep::listResources() {
-  for (const auto& [name, buffer] : case_.buffers) {
+  for (const auto& [name, buffer] : own_.testCase.buffers) {
     resources_.push_back({.name = name, .type = buffer.type, .shape = buffer.shape});
     toOwn_.add(other_.run.pointerTo(name), buffer.contents.size, own_.run.pointerTo(name));
   }
-  for (const auto& [name, image] : case_.images)
+  for (const auto& [name, image] : own_.testCase.images)
     resources_.push_back(
         {.name = name, .isImage = true, .type = image.format.type, .shape = image.shape()});
+  const auto others = globalVariablesOf(other_.run.executor().program().module());
   for (const ir::Variable* variable : globalVariablesOf(own_.run.executor().program().module())) {
+    const auto isSame = [&](const ir::Variable* other) {
+      return other->name == variable->name && other->size() == variable->size();
+    };
+    if (std::ranges::none_of(others, isSame)) continue;
     resources_.push_back(
         {.name = variable->name, .isVariable = true, .type = ir::laneOf(variable->type)});
     toOwn_.add(other_.run.executor().addressOf(variable->name), variable->size(),
                own_.run.executor().addressOf(variable->name));
   }
   for (suite::Expectation& resource : resources_) {
-    const auto listed = std::ranges::find_if(case_.expectations, [&](const suite::Expectation& e) {
-      return e.name == resource.name && e.isImage == resource.isImage &&
-             e.isVariable == resource.isVariable;
-    });
-    resource.tolerance =
-        listed == case_.expectations.end() ? loosestOf(case_.expectations) : listed->tolerance;
-    if (listed == case_.expectations.end()) continue;
+    const auto listed =
+        std::ranges::find_if(own_.testCase.expectations, [&](const suite::Expectation& e) {
+          return e.name == resource.name && e.isImage == resource.isImage &&
+                 e.isVariable == resource.isVariable;
+        });
+    resource.tolerance = listed == own_.testCase.expectations.end()
+                             ? loosestOf(own_.testCase.expectations)
+                             : listed->tolerance;
+    if (listed == own_.testCase.expectations.end()) continue;
     resource.type = listed->type;
     resource.shape = listed->shape;
   }
@@ -110,15 +116,14 @@ void Lockstep::rewind() {
 }
 
 void Lockstep::runLatest() {
-  const std::span step(&case_.launches[latest_], 1);
   // The other side goes first, because the reference says more about a fault.
   try {
-    other_.run.launch(step);
+    other_.run.launch({&other_.testCase.launches[latest_], 1});
   } catch (const std::runtime_error& error) {
     throw runtime::KernelError(
         fmt::format("on {}: {}", other_.run.executor().deviceName(), error.what()));
   }
-  own_.run.launch(step);
+  own_.run.launch({&own_.testCase.launches[latest_], 1});
   for (Side* side : {&own_, &other_}) side->after = read(*side);
 }
 
@@ -147,13 +152,13 @@ bool Lockstep::hasChanged(size_t resource) const {
          other_.before[resource] != other_.after[resource];
 }
 
-std::string withBoth(suite::Runner& own, suite::Runner& other, const suite::Case& testCase,
+std::string withBoth(suite::Runner& own, suite::Runner& other, Versions cases,
                      const std::function<void(suite::CaseRun&, suite::CaseRun&)>& work,
                      const SourceFile* module) {
   const auto withOwn = [&](suite::CaseRun& first) {
     bool isSetUp = false;
     const std::string error = other.with(
-        testCase,
+        cases.other,
         [&](suite::CaseRun& second) {
           isSetUp = true;
           work(first, second);
@@ -163,7 +168,7 @@ std::string withBoth(suite::Runner& own, suite::Runner& other, const suite::Case
       throw runtime::KernelError(isSetUp ? error
                                          : fmt::format("on {}: {}", other.deviceName(), error));
   };
-  return own.with(testCase, withOwn, module);
+  return own.with(cases.own, withOwn, module);
 }
 
 }  // namespace ptxvk::compare

@@ -6,6 +6,12 @@
 
 namespace ptxvk::compare {
 
+/// A case as each side runs it. The two may differ in their module and in the kernels' names.
+struct Versions {
+  const runtime::suite::Case& own;
+  const runtime::suite::Case& other;
+};
+
 /// One case on two devices, a launch at a time.
 class Lockstep {
  public:
@@ -13,15 +19,15 @@ class Lockstep {
   using State = std::vector<runtime::Bytes>;
 
   struct Side {
+    const runtime::suite::Case& testCase;
     runtime::suite::CaseRun& run;
     /// Of the latest launch.
     State before{};
     State after{};
   };
 
-  /// Only the resources of `testCase` are followed, though the runs may have more.
-  Lockstep(const runtime::suite::Case& testCase, runtime::suite::CaseRun& own,
-           runtime::suite::CaseRun& other);
+  /// Only the resources of the cases are followed, though the runs may have more.
+  Lockstep(Versions cases, runtime::suite::CaseRun& own, runtime::suite::CaseRun& other);
 
   /// Runs a launch on both sides. Before that, it gives this side what the other has.
   void launch(size_t index);
@@ -34,8 +40,8 @@ class Lockstep {
   /// What this side should hold of a resource.
   [[nodiscard]] runtime::Bytes expectedOf(size_t resource) const;
 
-  /// Every buffer, image and global variable. One that the case does not expect has the loosest
-  /// tolerance of those that it does.
+  /// Every buffer and image, and each global variable that both modules have. One that the case
+  /// does not expect has the loosest tolerance of those that it does.
   [[nodiscard]] const std::vector<runtime::suite::Expectation>& resources() const {
     return resources_;
   }
@@ -50,7 +56,6 @@ class Lockstep {
   void listResources();
   [[nodiscard]] State read(const Side& side) const;
 
-  const runtime::suite::Case& case_;
   Side own_;
   Side other_;
   std::vector<runtime::suite::Expectation> resources_;
@@ -61,8 +66,7 @@ class Lockstep {
 
 /// Sets a case up on both devices, as `Runner::with` does on one.
 std::string withBoth(
-    runtime::suite::Runner& own, runtime::suite::Runner& other,
-    const runtime::suite::Case& testCase,
+    runtime::suite::Runner& own, runtime::suite::Runner& other, Versions cases,
     const std::function<void(runtime::suite::CaseRun&, runtime::suite::CaseRun&)>& work,
     const SourceFile* module = nullptr);
 

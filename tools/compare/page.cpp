@@ -1,10 +1,12 @@
 // The HTML report.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 
+#include "tools/compare/kernel_table.h"
 #include "tools/compare/reports.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::compare {
 namespace {
@@ -21,6 +23,7 @@ pre { font: 13px/1.4 ui-monospace, monospace; background: #f6f8fa; padding: .7em
 .bars td:first-child { text-align: right } .bars i { display: inline-block; height: .8em; background: #0969da; margin-right: .4em }
 svg { background: #e6eaef; shape-rendering: crispEdges } .near { fill: #e3a008 } .wrong { fill: #b3261e }
 .code { display: grid; grid-template-columns: 1fr 1fr; gap: 1em } .code pre { max-height: 36em } summary { cursor: pointer }
+.kernels { margin-bottom: 2em } .context { display: grid; grid-template-columns: repeat(auto-fit, minmax(24em, 1fr)); gap: 1em } .context figure { min-width: 0 } mark { background: #ffe08a }
 )";
 
 std::string histogramOf(const Difference& difference) {
@@ -44,7 +47,17 @@ std::string histogramOf(const Difference& difference) {
       rows, ir::isFloat(difference.type) ? " in ULP" : "");
 }
 
-std::string pictureOf(const Map& map) {
+std::string layoutOf(const Difference& difference) {
+  const runtime::suite::Shape& shape = difference.shape;
+  if (shape.size() < 2) return fmt::format("in rows of {}", difference.map.elementsPerRow);
+  return fmt::format("in an array of shape ({}), from {} at the top left to {} at the bottom right",
+                     fmt::join(shape, ", "), difference.placeOf(0),
+                     difference.placeOf(difference.elements - 1));
+}
+
+std::string pictureOf(const Difference& difference) {
+  const Map& map = difference.map;
+  if (map.cells.empty()) return "";
   constexpr size_t kCellPixels = 6;
   const size_t rows = map.cells.size() / map.columns;
   std::array<std::string, 3> paths;
@@ -56,10 +69,10 @@ std::string pictureOf(const Map& map) {
   return fmt::format(
       "<figure><svg role=img aria-label='Where it differs' viewBox='0 0 {} {}' width={} "
       "height={}><path class=near d='{}'/><path class=wrong d='{}'/></svg>"
-      "<figcaption>Where the elements differ, in rows of {}. Amber is within tolerance, and red is "
+      "<figcaption>Where the elements differ, {}. Amber is within tolerance, and red is "
       "not.</figcaption></figure>\n",
       map.columns, rows, kCellPixels * map.columns, kCellPixels * rows, paths[1], paths[2],
-      map.elementsPerRow);
+      layoutOf(difference));
 }
 
 std::string numbered(const Listing& listing) {
@@ -73,15 +86,29 @@ std::string numbered(const Listing& listing) {
   return text;
 }
 
+std::string contextOf(const Divergence& divergence) {
+  std::string figures;
+  for (const Excerpt& excerpt : divergence.context) {
+    figures += fmt::format("<figure><figcaption>{}</figcaption><pre>", escaped(excerpt.title));
+    for (size_t i = 0; i < excerpt.lines.size(); ++i) {
+      const std::string line =
+          (excerpt.firstLine == 0 ? "" : fmt::format("{:5} ", excerpt.firstLine + i)) +
+          escaped(excerpt.lines[i]);
+      figures += (i == excerpt.marked ? "<mark>" + line + "</mark>" : line) + '\n';
+    }
+    figures += "</pre></figure>\n";
+  }
+  return figures.empty() ? "" : "<div class=context>" + figures + "</div>\n";
+}
+
 std::string oneLineOn(const CaseResult& result) {
   if (!result.error.empty()) return "did not run";
   if (!result.races.empty()) return "its warps race";
   const auto weight = [](const Difference& d) {
-    return std::tuple(d.fails(), d.wrong != 0, d.differing != 0);
+    return std::tuple(d.fails(), d.wrong != 0, d.hasErrors());
   };
   const auto worst = std::ranges::max_element(result.differences, {}, weight);
-  return worst == result.differences.end() || worst->differing == 0 ? "identical"
-                                                                    : worst->describe();
+  return worst == result.differences.end() || !worst->hasErrors() ? "identical" : worst->describe();
 }
 
 class Page {
@@ -95,15 +122,16 @@ class Page {
                              name, status);
     if (!result.error.empty()) sections_ += "<pre>" + escaped(result.error) + "</pre>\n";
     if (result.divergence)
-      sections_ += "<pre class=trace>" + escaped(describe(*result.divergence)) + "</pre>\n";
+      sections_ += "<pre class=trace>" + escaped(describe(*result.divergence)) + "</pre>\n" +
+                   contextOf(*result.divergence);
     for (const std::string& race : result.races) sections_ += "<pre>" + escaped(race) + "</pre>\n";
     for (const std::string& warning : result.warnings)
       sections_ += "<p>Warning: " + escaped(warning) + '\n';
     for (const Difference& d : result.differences) {
-      if (d.differing == 0) continue;
+      if (!d.hasErrors()) continue;
       sections_ +=
           fmt::format("<h3>{}</h3><p>{}<div class=figures>{}{}</div>\n", escaped(d.describe()),
-                      escaped(d.describeErrors()), histogramOf(d), pictureOf(d.map));
+                      escaped(d.describeErrors()), histogramOf(d), pictureOf(d));
     }
     for (const Listing& listing : result.listings) addListing(listing, name);
     sections_ += "</section>\n";
@@ -120,13 +148,13 @@ class Page {
     const auto [shown, isNew] = shownAt_.try_emplace({listing.ptx, listing.glsl}, caseName);
     if (!isNew) {
       sections_ += fmt::format("<p>The code of {0} is under <a href='#case-{1}'>{1}</a>.\n",
-                               escaped(listing.kernel), shown->second);
+                               escaped(readableName(listing.kernel)), shown->second);
       return;
     }
     sections_ += fmt::format(
         "<details><summary>PTX and GLSL of {}</summary><div "
         "class=code><pre>{}</pre><pre>{}</pre></div></details>\n",
-        escaped(listing.kernel), escaped(numbered(listing)),
+        escaped(readableName(listing.kernel)), escaped(numbered(listing)),
         listing.glsl.empty() ? "This device runs no GLSL." : escaped(listing.glsl));
   }
 
@@ -152,7 +180,8 @@ std::string toHtml(const SuiteResult& results) {
       "against {5}.\n{6}</html>\n",
       escaped(results.suite), kStyle, summaryOf(results), escaped(results.device),
       nameOf(results.math),
-      results.against.empty() ? "the stored references" : escaped(results.against), page.body());
+      results.against.empty() ? "the stored references" : escaped(results.against),
+      kernelTableOf(results) + page.body());
 }
 
 }  // namespace ptxvk::compare

@@ -5,6 +5,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "translator/demangle.h"
+
 namespace ptxvk::compare {
 namespace {
 
@@ -84,11 +86,11 @@ std::string summaryOf(const SuiteResult& results) {
 
 std::string describe(const Divergence& divergence) {
   if (divergence.file.empty())
-    return fmt::format("Trace of {}: {}\n", divergence.kernel, divergence.remark);
+    return fmt::format("Trace of {}: {}\n", readableName(divergence.kernel), divergence.remark);
   std::string text = fmt::format(
-      "First difference in {}, thread ({}) of block ({}):\n  {}:{}: {}\n", divergence.kernel,
-      fmt::join(divergence.thread, ","), fmt::join(divergence.block, ","), divergence.file,
-      divergence.line, divergence.instruction);
+      "First difference in {}, thread ({}) of block ({}):\n  {}:{}: {}\n",
+      readableName(divergence.kernel), fmt::join(divergence.thread, ","),
+      fmt::join(divergence.block, ","), divergence.file, divergence.line, divergence.instruction);
   if (!divergence.cudaLine.empty()) text += fmt::format("  from {}\n", divergence.cudaLine);
   const auto add = [&](const Divergence::Value& value) {
     text += fmt::format("  {} = {}{}\n", value.name, value.found,

@@ -7,6 +7,16 @@
 
 namespace ptxvk::compare {
 
+/// Some lines of code around one that matters.
+struct Excerpt {
+  std::string title;
+  /// The number of the first line, or 0 if the lines have no numbers that a user knows.
+  size_t firstLine = 0;
+  std::vector<std::string> lines{};
+  /// An index into `lines`.
+  size_t marked = 0;
+};
+
 /// The first instruction of a launch whose result differs between two devices.
 struct Divergence {
   struct Value {
@@ -28,6 +38,8 @@ struct Divergence {
   std::array<uint32_t, 3> thread{};
   std::vector<Value> operands{};
   Value result{};
+  /// The instruction in the PTX, the GLSL and the CUDA source, as far as those are at hand.
+  std::vector<Excerpt> context{};
 };
 
 struct Listing {
@@ -48,6 +60,8 @@ struct CaseResult {
   std::vector<std::string> races{};
   std::optional<Divergence> divergence{};
   std::vector<Listing> listings{};
+  /// The symbols of those that it launches, each once.
+  std::vector<std::string> kernels{};
 
   [[nodiscard]] bool passed() const {
     return error.empty() && races.empty() && std::ranges::none_of(differences, &Difference::fails);

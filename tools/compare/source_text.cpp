@@ -29,22 +29,4 @@ std::string_view textOf(std::string_view text, const ir::Function& function) {
       start, text.find('\n', function.location.offset + lexer.peek().location.offset) - start);
 }
 
-std::string cudaLineAt(std::string_view text, Location function, Location location) {
-  std::string_view file;
-  std::string_view line;
-  for (Lexer lexer(text.substr(function.offset, location.offset - function.offset));
-       !lexer.peek().is(Token::Kind::End);) {
-    if (!lexer.next().is(".loc")) continue;
-    file = lexer.next().text;
-    line = lexer.next().text;
-  }
-  for (Lexer lexer(text); !line.empty() && !lexer.peek().is(Token::Kind::End);) {
-    if (!lexer.next().is(".file") || !lexer.accept(file) || !lexer.peek().is(Token::Kind::String))
-      continue;
-    const std::string_view quoted = lexer.peek().text;
-    return std::string(quoted.substr(1, quoted.size() - 2)) + ':' + std::string(line);
-  }
-  return "";
-}
-
 }  // namespace ptxvk::compare

@@ -16,7 +16,4 @@ std::string statementAt(std::string_view text, Location location);
 /// The whole lines that define it.
 std::string_view textOf(std::string_view text, const ir::Function& function);
 
-/// `file:line` of the CUDA source, by the last `.loc` between `function` and `location`, or empty.
-std::string cudaLineAt(std::string_view text, Location function, Location location);
-
 }  // namespace ptxvk::compare

@@ -5,8 +5,10 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "tools/compare/excerpts.h"
 #include "tools/compare/instrument.h"
 #include "tools/compare/lockstep.h"
+#include "tools/compare/reference/cuda_lines.h"
 #include "tools/compare/source_text.h"
 #include "translator/ptx/ir/images.h"
 
@@ -136,14 +138,22 @@ class Tracer {
         shape_(testCase.launches[difference.launch - 1].shape),
         instrumented_(instrument(program_.module(), program_.kernelNamed(difference.kernel))) {}
 
-  Divergence run(suite::Runner& own, suite::Runner& other) {
+  Divergence run(suite::Runner& own, suite::Runner& other, bool quotesCode) {
     suite::Case traced = case_;
     traced.buffers[kTraceBuffer] = {ir::Type::U8, {.size = kTraceRecords * sizeof(TraceRecord)}};
     const SourceFile module{program_.source().name + " (instrumented)", instrumented_.ptx};
     const std::string error = withBoth(
-        own, other, traced,
+        own, other, {traced, traced},
         [&](suite::CaseRun& first, suite::CaseRun& second) { search(first, second); }, &module);
-    if (best_.site != nullptr) return describeBest();
+    if (best_.site != nullptr) {
+      Divergence found = describeBest();
+      if (quotesCode)
+        found.context = excerptsOf(
+            {program_, difference_.kernel, program_.module().functions[best_.site->function],
+             *best_.site->instruction},
+            own, case_);
+      return found;
+    }
     if (!error.empty()) return {difference_.kernel, "it could not be traced: " + error};
     return {difference_.kernel,
             isComplete_
@@ -174,7 +184,7 @@ class Tracer {
   /// first wrong element, and takes fewer when one runs out of room.
   void search(suite::CaseRun& first, suite::CaseRun& second) {
     for (suite::CaseRun* run : {&first, &second}) aim(*run, {});
-    Lockstep sides(case_, first, second);
+    Lockstep sides({case_, case_}, first, second);
     for (size_t launch = 0; launch < difference_.launch; ++launch) sides.launch(launch);
 
     const uint64_t total =
@@ -230,6 +240,7 @@ class Tracer {
   [[nodiscard]] Divergence describeBest() const {
     const ir::Instruction& instruction = *best_.site->instruction;
     const std::string& text = program_.source().text;
+    const PlacedDiagnostic where = place(program_.source(), {{instruction.location, ""}})[0];
     const bool isApproximate =
         instruction.modifiers.hasAny({ir::Modifier::Approx, ir::Modifier::Full});
     return {.kernel = difference_.kernel,
@@ -239,11 +250,11 @@ class Tracer {
                       : isApproximate ? "Its operands agree. The instruction is approximate, so "
                                         "devices may differ within its bound."
                                       : "Its operands agree, so the difference starts here.",
-            .file = program_.source().name,
-            .line = lineNumberAt(text, instruction.location),
+            .file = where.file,
+            .line = where.line,
             .instruction = statementAt(text, instruction.location),
-            .cudaLine = cudaLineAt(text, program_.module().functions[best_.site->function].location,
-                                   instruction.location),
+            .cudaLine = reference::spell(
+                reference::cudaLinesAt(program_.module(), program_.source(), instruction.location)),
             .block = runtime::coordinatesOf(best_.thread / shape_.threadsPerBlock(), shape_.grid),
             .thread = runtime::coordinatesOf(best_.thread % shape_.threadsPerBlock(), shape_.block),
             .operands = best_.operands,
@@ -262,8 +273,8 @@ class Tracer {
 }  // namespace
 
 Divergence trace(suite::Runner& own, suite::Runner& other, const suite::Case& testCase,
-                 const SourceFile& source, const Difference& difference) {
-  return Tracer(source, testCase, difference).run(own, other);
+                 const SourceFile& source, const Difference& difference, bool quotesCode) {
+  return Tracer(source, testCase, difference).run(own, other, quotesCode);
 }
 
 }  // namespace ptxvk::compare

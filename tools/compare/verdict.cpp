@@ -96,11 +96,11 @@ std::vector<Difference> judgeResults(const suite::Case& testCase, suite::CaseRun
   return findDifferences(replay, sides, typesOf(replay, sides));
 }
 
-std::vector<Difference> judgeLaunch(const suite::Case& testCase, const Lockstep& lockstep,
-                                    const Lockstep::Side* reference) {
-  const suite::Executor& executor = lockstep.own().run.executor();
-  const suite::Launch& launch = testCase.launches[lockstep.latest()];
-  const Replay replay{testCase,
+std::vector<Difference> judgeLaunch(const Lockstep& lockstep, const Lockstep::Side* reference) {
+  const Lockstep::Side& replayed = reference == nullptr ? lockstep.own() : *reference;
+  const suite::Executor& executor = replayed.run.executor();
+  const suite::Launch& launch = replayed.testCase.launches[lockstep.latest()];
+  const Replay replay{replayed.testCase,
                       executor.program().source(),
                       lockstep.resources(),
                       {&launch, 1},
@@ -117,7 +117,7 @@ std::vector<Difference> judgeLaunch(const suite::Case& testCase, const Lockstep&
   std::vector<Difference> changed;
   for (size_t i = 0; i < all.size(); ++i) {
     if (!lockstep.hasChanged(i)) continue;
-    all[i].kernel = launch.kernel;
+    all[i].kernel = lockstep.own().testCase.launches[lockstep.latest()].kernel;
     all[i].launch = lockstep.latest() + 1;
     changed.push_back(std::move(all[i]));
   }

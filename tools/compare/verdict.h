@@ -10,7 +10,6 @@ std::vector<Difference> judgeResults(const runtime::suite::Case& testCase,
 
 /// How the two sides differ in each resource that their latest launch changed. If one of them is
 /// the `reference`, it decides what the order of atomics explains.
-std::vector<Difference> judgeLaunch(const runtime::suite::Case& testCase, const Lockstep& lockstep,
-                                    const Lockstep::Side* reference);
+std::vector<Difference> judgeLaunch(const Lockstep& lockstep, const Lockstep::Side* reference);
 
 }  // namespace ptxvk::compare

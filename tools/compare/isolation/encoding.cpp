@@ -10,9 +10,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Difference, name, type, elements, differing, 
                                    found, expected, ulp, absolute, relative, nans, infinities,
                                    zeroSigns, histogram, map, kernel, launch, order, shape,
                                    hasWideReference)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Excerpt, title, firstLine, lines, marked)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Divergence::Value, name, found, expected)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Divergence, kernel, remark, file, line, instruction, cudaLine,
-                                   block, thread, operands, result)
+                                   block, thread, operands, result, context)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Listing, kernel, firstLine, ptx, glsl)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CaseResult, name, error, differences, warnings, races, listings)
 

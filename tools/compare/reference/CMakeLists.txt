@@ -5,6 +5,7 @@ ptxvk_add_library(ptxvk_reference
   collectives.cpp
   comparisons.cpp
   conversions.cpp
+  cuda_lines.cpp
   executor.cpp
   floats.cpp
   formats.cpp
@@ -16,6 +17,7 @@ ptxvk_add_library(ptxvk_reference
   mbarriers.cpp
   memory.cpp
   paths.cpp
+  place_names.cpp
   program.cpp
   races.cpp
   thread.cpp

@@ -11,6 +11,7 @@
 #include "tools/compare/reference/formats.h"
 #include "tools/compare/reference/grid.h"
 #include "tools/compare/reference/thread.h"
+#include "translator/demangle.h"
 #include "translator/limits.h"
 
 namespace ptxvk::reference {
@@ -46,7 +47,7 @@ void checkShape(const runtime::LaunchShape& shape, const Program& program) {
   const auto require = [&](std::string_view what, uint64_t value, uint64_t least, uint64_t most) {
     if (value >= least && value <= most) return;
     throw KernelError(fmt::format("cannot launch '{}': {} is {}, and must be from {} to {}",
-                                  kernel.name, what, value, least, most));
+                                  readableName(kernel.name), what, value, least, most));
   };
   for (size_t axis = 0; axis < 3; ++axis) {
     require("a size of the grid", shape.grid[axis], 1, axis == 0 ? INT32_MAX : 65535);
@@ -114,6 +115,9 @@ class Interpreter : public suite::Executor {
           variable.isInModuleBlock()
               ? memory.allocateVariable(variable.size(), variable.alignment, isConstant)
               : 0);
+      if (variable.isInModuleBlock())
+        memory.find(addresses_.back(), 0).region->name =
+            fmt::format("the variable '{}'", readableName(variable.name));
     }
     device_ =
         std::make_unique<Device>(Device{module, program_->source(), settings_, std::move(memory)});
@@ -141,7 +145,9 @@ class Interpreter : public suite::Executor {
   uint64_t create(const std::string& name, const suite::Buffer& buffer) override {
     const uint64_t address = allocate(buffer);
     buffers_[name] = address;
-    bytesAt(address) = buffer.contents.load();
+    Region& region = *device_->memory.find(address, 0).region;
+    region.name = fmt::format("the buffer '{}'", name);
+    region.bytes = buffer.contents.load();
     return address;
   }
 
@@ -197,8 +203,8 @@ class Interpreter : public suite::Executor {
       if (std::ranges::any_of(bytesAt(addresses_[id]), [](uint8_t byte) { return byte != 0; }))
         continue;
       const ir::Variable& variable = device_->module.variables[id];
-      throw KernelError(fmt::format("'{}' uses the .{} '{}'; give the case {} of that name", kernel,
-                                    ir::nameOf(variable.type), variable.name,
+      throw KernelError(fmt::format("'{}' uses the .{} '{}'; give the case {} of that name",
+                                    readableName(kernel), ir::nameOf(variable.type), variable.name,
                                     variable.type == Type::TexRef ? "a texture" : "an image"));
     }
   }

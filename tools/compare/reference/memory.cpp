@@ -25,8 +25,9 @@ uint64_t GlobalMemory::allocateBuffer(uint64_t size) {
   // its value, so that must not look like two ordinary integers or floats either.
   uint64_t address = addressSize_ == 64 ? 0x6b5d'9e3c'0000 : 16 * kGap;
   for (const auto& [start, region] : regions_) {
-    if (start >= address + size + kGap) break;
-    address = std::max(address, ir::alignUp(start + region.bytes.size() + kGap, kGap));
+    if (start >= address + size + gapBetweenBuffers()) break;
+    address =
+        std::max(address, ir::alignUp(start + region.bytes.size() + gapBetweenBuffers(), kGap));
   }
   allocateAt(address, size);
   return address;
@@ -63,7 +64,7 @@ Region& GlobalMemory::allocateAt(uint64_t address, uint64_t size) {
 uint64_t GlobalMemory::allocateOnHeap(uint64_t size, uint64_t limit) {
   if (size > limit || heapUsed_ + abi::heapBytesFor(size) > limit) return 0;
   const uint64_t address = heapStart(addressSize_) + heapExtent_;
-  allocateAt(address, size);
+  allocateAt(address, size).name = "a block from malloc";
   heapExtent_ += abi::heapBytesFor(size);
   heapUsed_ += abi::heapBytesFor(size);
   return address;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <vector>
 
 #include "translator/ptx/ir/modifiers.h"
@@ -13,6 +14,8 @@ struct Region {
   /// For each byte. Empty unless uninitialised reads are possible here, and looked for.
   std::vector<uint8_t> isWritten{};
   bool isConstant = false;
+  /// For messages, such as "the buffer 'x'".
+  std::string name{};
 
   void resize(uint64_t size, bool isTracked) {
     bytes.resize(size);
@@ -77,6 +80,12 @@ class GlobalMemory {
   bool freeFromHeap(uint64_t address);
 
   [[nodiscard]] Place find(uint64_t address, uint64_t size);
+  /// By address.
+  [[nodiscard]] const std::map<uint64_t, Region>& regions() const { return regions_; }
+  /// Where addresses are plentiful, even a wild index does not reach another buffer.
+  [[nodiscard]] uint64_t gapBetweenBuffers() const {
+    return addressSize_ == 64 ? uint64_t{1} << 30 : 4096;
+  }
 
  private:
   uint32_t addressSize_;

@@ -180,7 +180,10 @@ class Preparer {
     }
     program_.dynamicSharedStart = ir::alignUp(program_.sharedBytes, dynamicAlignment);
     for (const ir::VariableId id : used_) {
-      if (module_.variables[id].isDynamicShared()) addresses_[id] = program_.dynamicSharedStart;
+      const ir::Variable& variable = module_.variables[id];
+      if (variable.isDynamicShared()) addresses_[id] = program_.dynamicSharedStart;
+      if (variable.space == Space::Shared)
+        program_.sharedVariables.emplace_back(addresses_[id], &variable);
     }
   }
 

@@ -93,6 +93,8 @@ struct Program {
   /// Of static shared memory, and where the dynamic part starts.
   uint64_t sharedBytes = 0;
   uint64_t dynamicSharedStart = 0;
+  /// With their addresses.
+  std::vector<std::pair<uint64_t, const ir::Variable*>> sharedVariables;
   /// Of the local variables that no function owns.
   uint64_t moduleLocalBytes = 0;
 };

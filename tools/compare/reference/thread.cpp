@@ -7,6 +7,8 @@
 #include <cstring>
 
 #include "runtime/core/error.h"
+#include "tools/compare/reference/cuda_lines.h"
+#include "tools/compare/reference/place_names.h"
 
 namespace ptxvk::reference {
 namespace {
@@ -25,6 +27,10 @@ std::string spellCoordinates(uint64_t index, const Triple& extent) {
 uint64_t sharedBytesOf(const Launch& launch) {
   const uint32_t dynamic = launch.shape.dynamicSharedBytes;
   return dynamic == 0 ? launch.program.sharedBytes : launch.program.dynamicSharedStart + dynamic;
+}
+
+std::string inBrackets(const std::string& remark) {
+  return remark.empty() ? "" : " (" + remark + ')';
 }
 
 }  // namespace
@@ -80,9 +86,13 @@ uint64_t Thread::readSpecial(const Source& source) const {
 
 std::string Thread::describe(std::string_view cause) const {
   const PlacedDiagnostic where = place(device().source, {{step.location, ""}})[0];
-  return fmt::format("{}:{}: thread {} of block {}: {}", where.file, where.line,
-                     spellCoordinates(index(), launch().shape.block),
+  return fmt::format("{}:{}{}: thread {} of block {}: {}", where.file, where.line,
+                     cudaLineOf(step.location), spellCoordinates(index(), launch().shape.block),
                      spellCoordinates(warp.block.index, launch().shape.grid), cause);
+}
+
+std::string Thread::cudaLineOf(Location location) const {
+  return inBrackets(spell(cudaLinesAt(device().module, device().source, location)));
 }
 
 void Thread::fail(std::string_view cause) const { throw runtime::KernelError(describe(cause)); }
@@ -124,8 +134,9 @@ Place Thread::locate(Space space, uint64_t address, uint32_t size, uint32_t alig
                                        : "";
   if (problem.empty()) return place;
   constexpr std::string_view kUses[] = {"load", "store", "update"};
-  fail(fmt::format("the {} of {} bytes at {} address {:#x} is {}", kUses[static_cast<size_t>(use)],
-                   size, ir::nameOf(actual), offset, problem));
+  fail(fmt::format("the {} of {} bytes at {} address {:#x} is {}{}",
+                   kUses[static_cast<size_t>(use)], size, ir::nameOf(actual), offset, problem,
+                   inBrackets(nameOfPlace(launch(), actual, offset))));
 }
 
 void Thread::checkRaces(Place place, uint32_t size, const uint64_t* stored) const {
@@ -139,11 +150,13 @@ void Thread::checkRaces(Place place, uint32_t size, const uint64_t* stored) cons
     const Settings& settings = device().settings;
     const bool isReported = settings.reportRace && rival->thread / kWarpSize != warp.index;
     if (!isFirstWarning(isReported ? Warning::RaceBetweenWarps : Warning::Race)) continue;
-    (isReported ? settings.reportRace : settings.warn)(describe(
-        fmt::format("the {} at shared address {:#x} races with the {} by thread {} on line {}",
-                    isWrite ? "store" : "load", place.offset + i, rival->isWrite ? "store" : "load",
-                    spellCoordinates(rival->thread, launch().shape.block),
-                    lineNumberAt(device().source.text, rival->location))));
+    (isReported ? settings.reportRace : settings.warn)(describe(fmt::format(
+        "the {} at shared address {:#x}{} races with the {} by thread {} on line {}{}",
+        isWrite ? "store" : "load", place.offset + i,
+        inBrackets(nameOfPlace(launch(), Space::Shared, place.offset + i)),
+        rival->isWrite ? "store" : "load", spellCoordinates(rival->thread, launch().shape.block),
+        ptxvk::place(device().source, {{rival->location, ""}})[0].line,
+        cudaLineOf(rival->location))));
   }
 }
 
@@ -154,9 +167,10 @@ uint64_t Thread::load(Place place, uint32_t offset, uint32_t size) const {
   constexpr ir::ModifierSet kBlind{ir::Modifier::Param, ir::Modifier::Exch};
   if (place.isTracked() && std::memchr(place.isWritten(), 0, size) != nullptr &&
       !step.modifiers.hasAny(kBlind) && isFirstWarning(Warning::Uninitialised)) {
-    device().settings.warn(describe(
-        fmt::format("the load of {} bytes at {} address {:#x} reads uninitialised memory", size,
-                    place.region == &warp.block.shared ? "shared" : "local", place.offset)));
+    const Space space = place.region == &warp.block.shared ? Space::Shared : Space::Local;
+    device().settings.warn(describe(fmt::format(
+        "the load of {} bytes at {} address {:#x} reads uninitialised memory{}", size,
+        ir::nameOf(space), place.offset, inBrackets(nameOfPlace(launch(), space, place.offset)))));
   }
   uint64_t bits = 0;
   std::memcpy(&bits, place.bytes(), size);

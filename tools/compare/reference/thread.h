@@ -145,6 +145,8 @@ struct Thread {
   }
   [[nodiscard]] uint64_t readSpecial(const Source& source) const;
   [[nodiscard]] std::string describe(std::string_view cause) const;
+  /// To follow a PTX line in a message. It may be empty.
+  [[nodiscard]] std::string cudaLineOf(Location location) const;
   [[nodiscard]] bool isFirstWarning(Warning kind) const;
   void checkRaces(Place place, uint32_t size, const uint64_t* stored) const;
 };
