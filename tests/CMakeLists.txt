@@ -30,6 +30,7 @@ add_executable(ptxvk-tests
   support/pe_image.cpp
   support/shader_text.cpp
   support/text.cpp
+  tools/arrays_test.cpp
   tools/bench_test.cpp
   tools/command_test.cpp
   tools/compare_test.cpp
@@ -41,6 +42,7 @@ add_executable(ptxvk-tests
   tools/targets_test.cpp
   tools/trace_test.cpp
   tools/verdicts_test.cpp
+  tools/versions_test.cpp
   translator/glsl/gpus_test.cpp
   translator/glsl/print_test.cpp
   translator/glsl/statements_test.cpp

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "tests/support/command.h"
 
@@ -56,6 +59,26 @@ TEST_F(Interrupted, KillLeavesWholeShadersAndAUsableCache) {
   }
   ASSERT_EQ(ptxvk("translate m.ptx -o again"), 0) << err;
   EXPECT_TRUE(filesIn("again") == wanted);
+}
+
+TEST_F(Interrupted, TheNextWriterRemovesOnlyWhatAKilledOneLeft) {
+  const auto temporaries = [&] {
+    return std::ranges::count_if(filesIn("out"),
+                                 [](const auto& file) { return file.first.ends_with(".tmp"); });
+  };
+  runtime::OutputFiles pending;
+  pending.add(folder / "out/add/alive", "text");
+  const pid_t killed = fork();
+  if (killed == 0) {
+    pending.add(folder / "out/add/killed", "text");
+    raise(SIGKILL);
+  }
+  waitpid(killed, nullptr, 0);
+  ASSERT_EQ(temporaries(), 2);
+  ASSERT_EQ(ptxvk("translate add.ptx -o out"), 0) << err;
+  EXPECT_EQ(temporaries(), 1);
+  pending.commit();
+  EXPECT_EQ(temporaries(), 0);
 }
 
 TEST_F(Interrupted, FullDiskKeepsEarlierShadersAndCacheEntries) {

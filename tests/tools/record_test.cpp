@@ -9,12 +9,6 @@ namespace {
 using namespace std::string_literals;
 using testing::HasSubstr;
 
-/// As `numpy.save` writes it.
-std::string npy(std::string header, const std::string& elements) {
-  header.resize(117, ' ');
-  return "\x93NUMPY\1\0\x76\0"s + header + '\n' + elements;
-}
-
 TEST_F(Command, RecordStoresAReferenceAndReplacesOneOnlyByForce) {
   writeSuite(addCase("new", R"("ulp": 0)") + "," + addCase("old", R"("file": "old.bin")"));
   write("old.bin", "keep");
@@ -45,26 +39,6 @@ TEST_F(Command, StarterSuiteIsRecordedAndComparedAsItIs) {
   EXPECT_EQ(ptxvk("init add.ptx -o suites/add.json"), 2);
   EXPECT_EQ(ptxvk("record suites/add.json --device reference"), 0) << err;
   EXPECT_EQ(read("suites/add.references/000001-k/arg0.bin").substr(4, 4), "\0\0\0\x40"s);
-}
-
-TEST_F(Command, NumpyArraysGoInAndOut) {
-  writeSuite(
-      R"({"name": "c", "module": "add.ptx", "buffers": {"x": {"file": "x.npy"}}, "expect": [{"buffer": "x"}],
-      "launches": [{"kernel": "k", "grid": [1], "block": [1], "args": [{"buffer": "x"}]}]})");
-  write("x.npy",
-        npy("{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2), }", "\0\0\x80\x3fkept"s));
-  EXPECT_EQ(ptxvk("run suite.json --out out --npy"), 0) << err;
-  EXPECT_EQ(read("out/c/x.npy"),
-            npy("{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }", "\0\0\0\x40kept"s));
-
-  for (const auto& [header, cause] :
-       {std::pair{"{'descr': '>f4', 'fortran_order': False, 'shape': (2,), }", "little-endian"},
-        {"{'descr': '<f4', 'fortran_order': True, 'shape': (1, 2), }", "Fortran order"},
-        {"{'descr': '<f4', 'fortran_order': False, 'shape': (3,), }", "x.npy"}}) {
-    write("x.npy", npy(header, "12345678"));
-    EXPECT_EQ(ptxvk("run suite.json --out out"), 2);
-    EXPECT_THAT(err, HasSubstr(cause));
-  }
 }
 
 }  // namespace

@@ -111,7 +111,7 @@ TEST_F(Reference, NamesTheLineAndThreadOfAnAccessOutOfRange) {
             R"(^test.ptx:9: thread \(24,0,0\) of block \(1,0,0\): the store of 4 bytes at global address 0x[0-9a-f]+ is out of range)"));
   }
   EXPECT_THAT(faultOf({"ld.shared.u32 %r2, [s+8];", ".shared .b32 s[2];"}, 1),
-              HasSubstr("shared address 0x8 is out of range"));
+              HasSubstr("shared address 0x8 is out of range (byte 8 of the shared variable 's'"));
   EXPECT_THAT(faultOf({".local .b32 l[2]; st.local.u32 [l+-4], 1;"}, 1),
               HasSubstr("is out of range"));
 }
@@ -155,7 +155,8 @@ TEST_F(Reference, WarnsOfARaceOnceAndStillGivesResults) {
   launch(64);
   EXPECT_THAT(warnings,
               ElementsAre("test.ptx:9: thread (1,0,0) of block (0,0,0): the load at shared address "
-                          "0x0 races with the store by thread (0,0,0) on line 8"));
+                          "0x0 (byte 0 of the shared variable 's', which has 256 bytes) races with "
+                          "the store by thread (0,0,0) on line 8"));
 }
 
 TEST_F(Reference, SeesNoRaceWhereAccessesAreOrdered) {

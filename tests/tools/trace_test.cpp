@@ -76,15 +76,15 @@ compare::Divergence traceOf(Snippet snippet, uint32_t blocks) {
   suite::Runner faulty(std::make_unique<Faulty>());
   std::vector<compare::Difference> differences;
   EXPECT_EQ(compare::withBoth(
-                device, faulty, testCase,
+                device, faulty, {testCase, testCase},
                 [&](suite::CaseRun& own, suite::CaseRun& other) {
-                  compare::Lockstep sides(testCase, own, other);
+                  compare::Lockstep sides({testCase, testCase}, own, other);
                   sides.launch(0);
-                  differences = compare::judgeLaunch(testCase, sides, nullptr);
+                  differences = compare::judgeLaunch(sides, nullptr);
                 },
                 &source),
             "");
-  return compare::trace(device, faulty, testCase, source, differences.at(0));
+  return compare::trace(device, faulty, testCase, source, differences.at(0), false);
 }
 
 TEST(Trace, NamesThePlantedInstructionItsThreadAndItsValues) {

@@ -9,7 +9,7 @@ namespace {
 using namespace shader;
 using testing::HasSubstr;
 
-std::string lowered(const std::string& text, std::string_view target) {
+std::string loweredWarps(const std::string& text, std::string_view target) {
   return afterCleanUp(text, [&](Module& module) {
     module.usesWarps = true;
     lowerWarps(module, profile(target), {});
@@ -18,19 +18,21 @@ std::string lowered(const std::string& text, std::string_view target) {
 
 TEST(LowerWarps, AButterflyHasItsOwnShuffle) {
   const auto shuffleFrom = [](const std::string& op) {
-    return lowered("%lane = " + op +
-                       " u32 (input u32 @gl_SubgroupInvocationID) u32:4\n %r = shuffleamong u32 "
-                       "%lane (input u32 @x) u32:255\n effect @f %r",
-                   "amd");
+    return loweredWarps(
+        "%lane = " + op +
+            " u32 (input u32 @gl_SubgroupInvocationID) u32:4\n %r = shuffleamong u32 "
+            "%lane (input u32 @x) u32:255\n effect @f %r",
+        "amd");
   };
   EXPECT_THAT(shuffleFrom("xor"), HasSubstr("@ptxShuffleXor (input u32 @x) u32:4 "));
   EXPECT_THAT(shuffleFrom("and"), HasSubstr("@ptxShuffle (input u32 @x) %1 "));
 }
 
 TEST(LowerWarps, AFenceForSharedMemoryOrdersNothingElse) {
-  EXPECT_EQ(lowered("warpbarrier.shared\n warpbarrier", "amd"),
+  EXPECT_EQ(loweredWarps("warpbarrier.shared\n warpbarrier", "amd"),
             "\n  effect @ptxSyncWarpShared\n  effect @subgroupBarrier");
-  EXPECT_EQ(lowered("warpbarrier.shared", "lavapipe"), "\n  effect @subgroupMemoryBarrierShared");
+  EXPECT_EQ(loweredWarps("warpbarrier.shared", "lavapipe"),
+            "\n  effect @subgroupMemoryBarrierShared");
 }
 
 }  // namespace
