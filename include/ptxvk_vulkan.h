@@ -1,4 +1,5 @@
-/* ptxvk on an application's own Vulkan device, so that it can draw from the pool with no copy. */
+/* Runs ptxvk on an application's own Vulkan device, so that the application can draw from the
+ * memory that kernels write, without copying it. */
 #ifndef PTXVK_VULKAN_H
 #define PTXVK_VULKAN_H
 
@@ -12,27 +13,28 @@ extern "C" {
 #endif
 
 typedef struct ptxvk_vulkan_device {
-  /* Made through the system's Vulkan loader, for Vulkan 1.2 or later. */
+  /* The instance must come from the system's Vulkan loader, and be for Vulkan 1.2 or later. */
   VkInstance instance;
   VkPhysicalDevice physical_device;
   VkDevice device;
-  /* What the device was created from. It must enable shaderInt64, bufferDeviceAddress and
-   * timelineSemaphore, and kernels use whichever other features it enables. */
+  /* The structure that the device was created from. It must enable shaderInt64, bufferDeviceAddress
+   * and timelineSemaphore. Kernels also use any other features that it enables. */
   const VkDeviceCreateInfo* create_info;
-  /* A compute queue. Any call on the context may submit to it, so no other thread may use it then.
-   */
+  /* A queue that supports compute. Any call on the context may submit work to this queue, so no
+   * other thread may use the queue during such a call. */
   uint32_t queue_family;
   uint32_t queue_index;
 } ptxvk_vulkan_device;
 
-/* The device must outlive the context. Work on its queue needs no barriers of the application's:
- * what is submitted after ptxvk_submit sees the kernels' results, and later launches wait for it.
- */
+/* Creates a context on the application's device, which must outlive the context. The application
+ * needs no barriers of its own on the shared queue. Work that it submits after ptxvk_submit sees
+ * the kernels' results, and later launches wait for that work. */
 ptxvk_result ptxvk_context_adopt(const ptxvk_vulkan_device* device, const ptxvk_options* options,
                                  ptxvk_context** context);
 
-/* The buffer that each ptxvk_pointer is an offset in. On an adopted device it serves for vertices,
- * indices, indirect commands, storage and transfers, and belongs to the context's queue family. */
+/* Returns the pool, the buffer into which every ptxvk_pointer is an offset. On the application's
+ * own device, you can use it for vertices, indices, indirect commands, storage and transfers. It
+ * belongs to the context's queue family. */
 VkBuffer ptxvk_pool_buffer(ptxvk_context* context);
 
 #ifdef __cplusplus

@@ -1,4 +1,7 @@
-/* Runs ../settle.ptx through the C API: settle-with-library PATH/settle.ptx */
+/* Shows how to use the C API. It loads ../settle.ptx, binds a texture of terrain heights, and
+ * launches a kernel that lifts particles onto that terrain.
+ *
+ * Usage: settle-with-library PATH/settle.ptx */
 
 #include <ptxvk.h>
 #include <stdio.h>
