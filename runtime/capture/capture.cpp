@@ -20,7 +20,7 @@ using Json = nlohmann::ordered_json;
 constexpr const char* kSuite = "suite.json";
 constexpr const char* kLog = "cases.jsonl";
 constexpr const char* kUnfinished = "unfinished.json";
-/// A longer value goes to a file.
+/// A value with more bytes than this is stored in a file, instead of in the JSON.
 constexpr size_t kLongestInline = 256;
 
 Json sizeOf(const Extent& extent) {
@@ -170,7 +170,7 @@ void Capture::begin(const Case& testCase, std::string_view module) {
 
 void Capture::add(const Case& testCase, std::string_view module) {
   const Json json = describe(testCase, module);
-  // The case's files are whole before the log names them.
+  // The log is written last, so that it never names a data file that is incomplete.
   std::ofstream log(folder_ / kLog, std::ios::binary | std::ios::app);
   log << json.dump() << '\n';
   log.close();
@@ -190,7 +190,8 @@ std::string caseNameFor(uint64_t number, std::string kernel) {
 
 ir::Type guessType(std::span<const uint8_t> bytes) {
   if (bytes.size() % 4 != 0) return ir::Type::U8;
-  // Counters and indices have an exponent of 0 or all ones, and hashes have any.
+  // Read as floats, counters and indices have an exponent of 0 or all ones, and hashes have random
+  // exponents. Real floats mostly have exponents in this range.
   constexpr uint32_t kLeastExponent = 127 - 48;
   constexpr uint32_t kGreatestExponent = 127 + 48;
   size_t floats = 0;

@@ -7,25 +7,28 @@
 
 namespace ptxvk::runtime::suite {
 
-/// A suite that is written a case at a time, and can be read whenever its writer stops.
+/// Writes a suite one case at a time. The files form a valid suite at every moment, so the capture
+/// survives a program that crashes or is killed.
 class Capture {
  public:
   /// Throws `InputError` if the folder has a capture already, or cannot be written.
   explicit Capture(std::filesystem::path folder);
 
-  /// The same check, with nothing written.
+  /// Throws `InputError` if the folder already has a capture. It writes nothing.
   static void requireUnused(const std::filesystem::path& folder);
 
-  /// Each of the case's contents must be in `first`, and each value a literal. `module` is its PTX.
+  /// Appends a case. The whole contents of each buffer and image must be in its member `first`, and
+  /// every value must be given as bytes. `module` is the PTX text.
   void add(const Case& testCase, std::string_view module);
-  /// Until the next `add`, the case is a suite of its own, so that a launch which hangs or crashes
-  /// the driver can be run elsewhere.
+  /// Saves a case that is about to run as a separate suite, which the next `add` deletes. If the
+  /// launch hangs or crashes the driver, that suite remains and can be run on another device.
   void begin(const Case& testCase, std::string_view module);
 
  private:
   using Json = nlohmann::ordered_json;
 
-  /// Returns the path within the folder. Identical data is stored once.
+  /// Writes the data to a file, and returns that file's path within the folder. Identical data is
+  /// stored only once.
   std::string store(std::span<const uint8_t> bytes, std::string_view extension);
   Json withContents(Json object, const Bytes& bytes);
   Json describe(const Case& testCase, std::string_view module);
@@ -37,10 +40,12 @@ class Capture {
   std::set<std::string> stored_;
 };
 
-/// A legal name for a case that launches a kernel. Such names sort by their numbers.
+/// Makes a valid case name from a launch's number and its kernel's name. Sorting these names puts
+/// the launches in order.
 std::string caseNameFor(uint64_t number, std::string kernel);
 
-/// f32 if the bytes look like floats, and otherwise u32 or, for an odd size, u8.
+/// Returns f32 if the bytes look like floats, and otherwise u32. If their number is not a multiple
+/// of 4, it returns u8.
 ir::Type guessType(std::span<const uint8_t> bytes);
 
 }  // namespace ptxvk::runtime::suite

@@ -14,11 +14,11 @@ struct CaptureSettings {
   /// Throws `InputError` for a range that is not `N`, `N-` or `N-M`.
   static CaptureSettings fromEnvironment();
 
-  /// Empty for no capture.
+  /// The folder to write to. If this is empty, nothing is captured.
   std::string folder;
-  /// Part of a name.
+  /// Only kernels whose names contain this text are captured.
   std::string kernel;
-  /// Among all launches, from 1.
+  /// The range of launches to capture. All of the program's launches are counted, starting from 1.
   uint64_t first = 1;
   uint64_t last = UINT64_MAX;
 };

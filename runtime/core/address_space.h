@@ -4,7 +4,8 @@
 
 namespace ptxvk::runtime {
 
-/// How much more the process may map under `ulimit -v`. The largest number if it has no limit.
+/// Returns how many more bytes the process may map under `ulimit -v`, or `UINT64_MAX` if there is
+/// no limit.
 uint64_t unusedAddressSpace();
 
 }  // namespace ptxvk::runtime

@@ -16,12 +16,12 @@
 
 namespace ptxvk::runtime {
 
-/// A device with its pool and its one stream of work. It must outlive all that is made from it,
-/// and belongs to one thread at a time.
+/// An open Vulkan device, with the pool that holds its global memory and the one queue that runs
+/// its work. It must outlive everything that is made from it. Only one thread at a time may use it.
 class Context {
  public:
   explicit Context(const Options& options);
-  /// On that device, whichever the options name.
+  /// Opens the given device, and ignores the one that the options name.
   Context(const Options& options, vulkan::DeviceInfo device);
   ~Context();
 
@@ -32,32 +32,35 @@ class Context {
   [[nodiscard]] ExtraPools& extraPools() { return extraPools_; }
   [[nodiscard]] bool compilesAhead() const { return compilesAhead_; }
 
-  /// Any thread may use these three.
+  /// Unlike the rest of the class, `workers`, `profile` and `descriptors` are safe on any thread.
   [[nodiscard]] Workers& workers() { return workers_; }
-  /// Null unless the options ask for one.
+  /// The timings of kernels, or null unless `Options::profiles` is set.
   [[nodiscard]] Profile* profile() { return profile_.get(); }
-  /// Those of `images`.
+  /// The descriptor arrays for the textures and surfaces in `images()`.
   vulkan::DescriptorArrays& descriptors();
 
   enum class Use : uint8_t { Parameters, Spill, Grid };
-  /// At least `size` bytes for one launch. Work runs in order, so all launches share them.
+  /// Returns at least `size` bytes of temporary memory for one launch. Launches run one after
+  /// another, so they can all reuse the same memory.
   Allocation& scratch(Use use, uint64_t size);
   void dropScratch() {
     for (std::optional<Allocation>& memory : scratch_) memory.reset();
     heap_.reset();
   }
 
-  /// What kernels' `malloc` serves. It takes its room in the pool when first needed.
+  /// The memory that kernels' `malloc` hands out. It is allocated from the pool on first use.
   Allocation& heap();
   [[nodiscard]] bool hasHeap() const { return heap_.has_value(); }
-  /// A change has no effect after that.
+  /// The size of the heap. Changing it has no effect once the heap has been allocated.
   uint64_t heapBytes;
   uint32_t launchCount = 0;
 
-  /// Made on first use, so that a device without descriptor indexing runs other kernels.
+  /// The table of textures and surfaces. It is created on first use, so that a device without
+  /// descriptor indexing can still run the kernels that do not need it.
   ImageTable& images();
 
-  /// What kernels are translated for. A change affects those not yet launched.
+  /// The target and the options for translating kernels. A change affects only the kernels that
+  /// have not been launched yet.
   Target target;
   TranslationOptions translation;
   /// Receives the text of `vprintf`.
@@ -71,15 +74,20 @@ class Context {
   /// Waits for all work and prints its messages. Throws `KernelError` if a kernel has faulted
   /// since the last call.
   void synchronize();
-  /// The same, but returns the fault's description, which is empty if there was none.
+  /// Like `synchronize`, but returns the description of a fault instead of throwing. The result is
+  /// empty if there was none.
   std::string finishWork();
 
-  /// Lavapipe compiles a pipeline at its first dispatch, and crashes if the process exits
-  /// meanwhile. So there a new pipeline gets an empty dispatch, in a batch that is known to end.
+  /// Lavapipe compiles a pipeline during its first dispatch, and crashes if the process exits
+  /// meanwhile. On lavapipe, this therefore gives a new pipeline an empty dispatch in a batch of
+  /// its own. Unlike a real launch, that batch is certain to end, so it is safe to wait for it at
+  /// exit.
   void compileInQueue(const std::string& kernel, const std::function<void()>& dispatchNothing);
-  /// The kernels of those batches that have not finished, by their marks.
+  /// The batches from `compileInQueue` that have not finished. Each entry maps the batch's position
+  /// in the queue (its mark) to the kernel's name.
   const std::map<uint64_t, std::string>& queuedCompiles();
-  /// Waits for all work, but gives up once kernels have run for that long.
+  /// Waits for all work, but gives up and returns false once kernels have run for longer than
+  /// `limit`. Time spent compiling does not count.
   bool finishesWithin(std::chrono::nanoseconds limit);
 
  private:
@@ -97,7 +105,7 @@ class Context {
   std::optional<ImageTable> images_;
   std::map<uint64_t, std::string> compiles_;
   std::unique_ptr<Profile> profile_;
-  /// Last, since its tasks use the others.
+  /// This is the last member so that it is destroyed first, because its tasks use the others.
   Workers workers_;
 };
 

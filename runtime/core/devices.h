@@ -7,18 +7,19 @@
 
 namespace ptxvk::runtime {
 
-/// The index of the device that `wanted` names, by index or by part of its name or driver. If that
-/// is empty, of the best one, which is a GPU where there is one. Throws `InputError` if no usable
-/// device fits.
+/// Returns the index of the device that `wanted` names, by its index or by part of its name or its
+/// driver's. If `wanted` is empty, it chooses the best device, which is a GPU if there is one.
+/// Throws `InputError` if no usable device matches.
 size_t chooseDevice(const std::vector<vulkan::DeviceInfo>& devices, std::string_view wanted);
 
-/// The chosen device, without the features that a profile lacks.
+/// Chooses a device as `chooseDevice` does, and removes the features that `profile` lacks.
 vulkan::DeviceInfo restrictedDevice(std::string_view wanted, const std::optional<Target>& profile);
 
-/// A device's features and limits. Its float behaviour is left for `probeFloats`.
+/// Describes a device's features and limits. Its float behaviour is not filled in; `probeFloats`
+/// does that.
 Target targetOf(const vulkan::DeviceInfo& device);
 
-/// The same with its float behaviour, for which it is opened.
+/// Like `targetOf`, but also opens the device and measures its float behaviour.
 Target probedTargetOf(const vulkan::DeviceInfo& device);
 
 /// Sets the options in which the runtime's shaders differ from offline ones.

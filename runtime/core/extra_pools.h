@@ -6,23 +6,25 @@
 
 namespace ptxvk::runtime {
 
-/// The pools beside the main one, which are added as they are needed: pinned memory, and device
-/// memory that the main pool has no room for. Kernels pay for reaching them, and more for several.
+/// The pools other than the main one, which are added as they are needed. They hold pinned memory,
+/// and device memory that does not fit in the main pool. A kernel that can reach one of them is
+/// slower, and one that can reach several is slower still.
 class ExtraPools {
  public:
   ExtraPools(vulkan::Queue& queue, const Pool& main, uint64_t pinnedBytes, uint64_t deviceBytes);
 
-  /// One with room for an allocation, which must follow at once. Throws `PoolError` past the limit.
+  /// These return a pool that has room for an allocation, which the caller must make straight away.
+  /// They throw `PoolError` if that would exceed the limit for this kind of memory.
   Pool& pinnedWithRoom(uint64_t size, uint32_t alignment = 256);
   Pool& deviceWithRoom(uint64_t size, uint32_t alignment);
   [[nodiscard]] uint64_t unusedDeviceBytes() const;
 
-  /// Lets later kernels reach one of them.
+  /// Makes one of these pools reachable by the kernels that are launched from now on.
   void open(const Pool& pool);
   [[nodiscard]] size_t openCount() const { return open_.size(); }
-  /// Of those that are open, or null.
+  /// Returns the opened pool that contains the pointer, or null if there is none.
   [[nodiscard]] Pool* holding(uint64_t pointer, uint32_t addressSize) const;
-  /// `HostValue::Pinned` for the next launch.
+  /// Returns the value of the push constant `HostValue::Pinned` for the next launch.
   std::array<uint64_t, 3> hostValue(uint32_t addressSize);
 
  private:
@@ -34,7 +36,7 @@ class ExtraPools {
   const Pool& main_;
   uint64_t pinnedBytes_;
   uint64_t deviceBytes_;
-  /// In the order of their 32-bit pointers.
+  /// Sorted by the 32-bit pointers at which they start.
   std::vector<std::shared_ptr<Pool>> pools_;
   std::vector<Pool*> open_;
   /// See `PtxPools` in `shaders/memory.glsl`.

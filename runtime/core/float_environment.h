@@ -4,7 +4,8 @@
 
 namespace ptxvk::runtime {
 
-/// Gives the thread IEEE arithmetic while it lives. Games have their threads flush subnormals.
+/// Sets the calling thread to default IEEE arithmetic for as long as this object lives. That is
+/// needed because games often set their threads to flush subnormals.
 class DefaultFloatEnvironment {
  public:
   DefaultFloatEnvironment() {

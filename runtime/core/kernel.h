@@ -6,8 +6,9 @@ namespace ptxvk::runtime {
 
 class Module;
 
-/// A kernel on a device. A launch past the device's limits on grids or shared memory gets a
-/// translation of its own, on first use, and so does one that may reach another pool.
+/// A kernel that is ready to launch on a device. Some launches need a different translation, which
+/// is made on first use: those that exceed the device's limits on grids or shared memory, and those
+/// that may reach memory outside the main pool.
 class Kernel {
  public:
   /// Throws `KernelError`, with the diagnostics, if the kernel is refused.
@@ -18,15 +19,15 @@ class Kernel {
   [[nodiscard]] const Manifest& manifest() const { return first_->code.manifest; }
   [[nodiscard]] const std::string& glsl() const { return first_->code.glsl; }
 
-  /// Queues a launch, and returns the manifest of the translation that it runs. `parameters` are
-  /// laid out as that says. Throws `KernelError` for a shape past the limits of CUDA, the kernel or
-  /// the device.
+  /// Queues a launch, and returns the manifest of the translation that it uses. `parameters` must
+  /// be laid out as the manifest says. Throws `KernelError` if the shape exceeds the limits of
+  /// CUDA, the kernel or the device.
   const Manifest& launch(const LaunchShape& shape, std::span<const uint8_t> parameters);
 
-  /// The compiling that such a launch would start with, which any thread may do instead. Empty if
-  /// there is none.
+  /// If this launch would first have to compile something, returns a function that does the
+  /// compiling, which any thread may call. Otherwise returns an empty function.
   std::function<void()> compilingFor(const LaunchShape& shape, std::span<const uint8_t> parameters);
-  /// Does all but the launch itself.
+  /// Compiles everything that a launch needs, without launching.
   void prepare(const LaunchShape& shape, std::span<const uint8_t> parameters);
   void prepare(const Recipe& recipe);
 
@@ -43,10 +44,11 @@ class Kernel {
   Context& context_;
   Module& module_;
   std::shared_ptr<const Shader> first_;
-  /// Of the latest launch. The pipeline is null until it has been looked up.
+  /// The recipe and the pipeline of the latest launch. The pipeline is null until it has been
+  /// looked up.
   Recipe recipe_;
   std::shared_ptr<Pipeline> pipeline_;
-  /// The dynamic shared sizes that have pipelines of their own.
+  /// The sizes of dynamic shared memory that have pipelines of their own. Others are rounded up.
   std::vector<uint32_t> exactSizes_;
   Bytes pushConstants_;
 };

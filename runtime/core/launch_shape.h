@@ -5,21 +5,21 @@
 
 namespace ptxvk::runtime {
 
-/// The zeroed memory in which cooperative groups count the blocks that have reached a grid's
-/// barrier.
+/// The size of the zeroed memory in which CUDA's cooperative groups count the blocks that have
+/// reached a barrier for the whole grid.
 inline constexpr uint32_t kGridWorkspaceBytes = 64;
 
 struct LaunchShape {
   std::array<uint32_t, 3> grid{1, 1, 1};
   std::array<uint32_t, 3> block{1, 1, 1};
   uint32_t dynamicSharedBytes = 0;
-  /// All its blocks run at once, and may wait for each other.
+  /// Whether all blocks must run at the same time, so that they can wait for each other.
   bool isCooperative = false;
 
   [[nodiscard]] uint32_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
 };
 
-/// Of the thread or block with that index, where x varies fastest.
+/// Converts the linear index of a thread or a block into its coordinates. x varies fastest.
 inline std::array<uint32_t, 3> coordinatesOf(uint64_t index,
                                              const std::array<uint32_t, 3>& extent) {
   return {static_cast<uint32_t>(index % extent[0]),

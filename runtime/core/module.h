@@ -6,8 +6,8 @@
 
 namespace ptxvk::runtime {
 
-/// A program loaded into a context. It is parsed, and its variables take room in the pool, only
-/// when something needs them.
+/// A program that has been loaded into a context. It is not parsed, and its variables are not
+/// allocated in the pool, until something needs them.
 class Module {
  public:
   Module(Context& context, Program program);
@@ -16,28 +16,31 @@ class Module {
   [[nodiscard]] const std::shared_ptr<Pipelines>& pipelines() const { return pipelines_; }
   [[nodiscard]] uint32_t addressSize() const { return program().module().addressSize; }
 
-  /// Translates it on first use. Throws `KernelError`, with the diagnostics, if it is refused.
+  /// Returns the kernel with that name, and translates it on first use. Throws `KernelError`, with
+  /// the diagnostics, if it is refused.
   Kernel& kernel(std::string_view name);
-  /// Whether that would return at once.
+  /// Whether the kernel is already translated, so that `kernel` would return at once.
   [[nodiscard]] bool hasTranslated(std::string_view name) const;
 
-  /// Compiles what earlier runs of a program have launched, and returns how many pipelines that is.
+  /// Compiles the pipelines that earlier runs of the program have launched, and returns their
+  /// number.
   size_t buildRemembered();
 
-  /// The block of all its global and constant variables.
+  /// The one allocation that holds all of the module's global and constant variables.
   Allocation& variables();
-  /// From now on, that block is made where the host can reach it too.
+  /// Asks for the variables to be allocated in pinned memory, where the host can reach them too.
   void pinVariables() { pinsVariables_ = true; }
   [[nodiscard]] bool pinsVariables() const { return pinsVariables_; }
   /// Gives every variable its initial value, and unbinds every reference.
   void resetVariables() { variables_.reset(); }
   /// The global or constant variable, or the texture or surface reference, of that name, or null.
   [[nodiscard]] const ir::Variable* findVariable(std::string_view name) const;
-  /// The same, but throws `KernelError` if there is none.
+  /// Like `findVariable`, but throws `KernelError` if there is no such variable.
   [[nodiscard]] const ir::Variable& variable(std::string_view name) const;
-  /// Waits.
+  /// Waits for all queued work, and returns the variable's bytes.
   Bytes readVariable(std::string_view name);
-  /// Writes the start of a variable. The value of a reference is a 64-bit handle.
+  /// Overwrites the first bytes of a variable. For a texture or surface reference, the value is a
+  /// 64-bit handle.
   void writeVariable(std::string_view name, std::span<const uint8_t> bytes);
 
  private:

@@ -14,28 +14,30 @@ namespace ptxvk::runtime {
 inline constexpr std::string_view kCudaDevice = "cuda";
 
 struct Options {
-  /// An index or part of a name; empty for the best device.
+  /// The device's index or part of its name. If this is empty, the best device is chosen.
   std::string device;
-  /// The device gives up what this profile lacks.
+  /// If this is set, only those features of the device are used that this target also has.
   std::optional<Target> profile;
   TranslationOptions translation;
   uint64_t poolBytes = uint64_t{512} << 20;
-  /// The pool takes memory only as it fills, on a device that allows that.
+  /// Whether the pool takes device memory only as it fills. This needs sparse buffers.
   bool growsPool = false;
-  /// The most host memory that kernels can reach, and the most device memory beside the pool. Both
-  /// are taken as they are needed.
+  /// Limits on the memory outside the main pool: pinned host memory, and further device memory.
+  /// Both are allocated only as they are needed.
   uint64_t pinnedBytes = uint64_t{256} << 20;
   uint64_t extraBytes = 0;
   /// The part of the pool that kernels' `malloc` may take.
   uint64_t heapBytes = abi::kDefaultHeapBytes;
   bool usesCache = true;
-  /// Launches are remembered in the cache, and modules are compiled on other threads as they load.
+  /// Whether to record launches in the cache, and to compile a module's kernels on other threads as
+  /// soon as it is loaded.
   bool compilesAhead = false;
-  /// Each launch is timed.
+  /// Whether to measure the time of every launch and compile.
   bool profiles = false;
   /// Where the text of `vprintf` goes.
   std::FILE* output = stdout;
-  /// Told of each step of a suite's case before it starts, as in "running 'k'". May be empty.
+  /// Called before each step of a suite's case, with a description such as "running 'k'". May be
+  /// empty.
   std::function<void(const std::string&)> announce{};
 };
 

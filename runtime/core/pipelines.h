@@ -13,7 +13,7 @@ namespace ptxvk::runtime {
 
 /// One translation of a kernel, loaded into a device.
 struct Shader {
-  /// Without its SPIR-V.
+  /// The SPIR-V in this is empty, because it is not needed once `program` has been made.
   CompiledKernel code;
   vulkan::ComputeProgram program;
   std::string digest;
@@ -23,7 +23,7 @@ struct Shader {
 struct Pipeline {
   std::shared_ptr<const Shader> shader;
   vulkan::OwnedPipeline handle;
-  /// Only the thread that launches looks at this.
+  /// Only the thread that launches kernels uses this, so it needs no lock.
   bool hasRun = false;
 };
 
@@ -34,24 +34,25 @@ class Pipelines : public std::enable_shared_from_this<Pipelines> {
 
   [[nodiscard]] const Program& program() const { return program_; }
 
-  /// These compile, or wait for the thread that does. They throw `KernelError`, with the
-  /// diagnostics, if the kernel is refused.
+  /// These two compile the result if it does not exist yet, or wait if another thread is already
+  /// compiling it. They throw `KernelError`, with the diagnostics, if the kernel is refused.
   std::shared_ptr<const Shader> shader(std::string_view kernel, const TranslationOptions& options);
   std::shared_ptr<Pipeline> pipeline(const Recipe& recipe);
-  /// These give null instead.
+  /// These two never compile or wait. They return null if the result does not exist yet.
   std::shared_ptr<const Shader> readyShader(std::string_view kernel,
                                             const TranslationOptions& options);
   std::shared_ptr<Pipeline> readyPipeline(const Recipe& recipe) { return pipelines_.find(recipe); }
 
-  /// Notes in the cache that a program has launched this.
+  /// Records in the cache that the program has launched this recipe, for its next run.
   void remember(const Recipe& recipe);
-  /// What earlier runs have launched, in their order.
+  /// Returns the recipes that earlier runs have launched, in the order of their first launches.
   [[nodiscard]] std::vector<Recipe> remembered() const;
 
-  /// Has the context's workers build those, and returns them. If there are none, they translate the
-  /// kernels instead.
+  /// Has the context's worker threads build the remembered recipes, and returns those. If there are
+  /// none, the workers translate the module's first kernels instead.
   std::vector<Recipe> compileAhead(const TranslationOptions& options);
-  /// Moves a kernel that the program has asked for ahead of the others.
+  /// Tells the workers that the program has looked this kernel up, so that they translate it before
+  /// the others.
   void expect(std::string_view kernel, const TranslationOptions& options);
 
  private:
@@ -66,7 +67,8 @@ class Pipelines : public std::enable_shared_from_this<Pipelines> {
   std::atomic<bool> hasHistory_ = false;
 };
 
-/// The specialization constants for a launch. One that the shader lacks stays 0.
+/// Returns the values of the specialization constants for a launch. Those that the shader does not
+/// have are 0.
 vulkan::ComputeProgram::Constants constantsFor(const Manifest& manifest, const LaunchShape& shape);
 
 }  // namespace ptxvk::runtime

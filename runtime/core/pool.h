@@ -13,7 +13,8 @@ class Pool;
 
 inline constexpr uint64_t kSmallestPool = 1 << 20;
 
-/// A range of the pool, which must outlive it. Freeing needs no wait, since all work is in order.
+/// A range of memory in a pool, which must outlive it. It can be freed without waiting for the
+/// device, because work runs in order: whatever reuses the memory runs after its earlier users.
 class Allocation {
  public:
   Allocation(Pool& pool, uint64_t size, uint32_t alignment = 256);
@@ -23,14 +24,14 @@ class Allocation {
 
   [[nodiscard]] const Pool& pool() const { return pool_; }
   [[nodiscard]] uint64_t size() const { return size_; }
-  /// Its start as a module of that address size sees it.
+  /// The pointer to its first byte, for a module whose addresses have that many bits.
   [[nodiscard]] uint64_t pointer(uint32_t addressSize) const;
 
   [[nodiscard]] vulkan::Region region() const;
 
   void write(uint64_t offset, std::span<const uint8_t> bytes);
   void clear();
-  /// Waits.
+  /// Waits for all queued work, and returns the bytes.
   [[nodiscard]] Bytes read() const;
 
  private:
@@ -41,12 +42,13 @@ class Allocation {
   uint64_t handle_ = 0;
 };
 
-/// Global memory: one buffer that 32-bit pointers are offsets into. Its first page is never handed
-/// out, so that no pointer is null, and its last takes the accesses that are out of range.
+/// One buffer of global memory. A 32-bit pointer is an offset into it. Its first page is never
+/// allocated, so that no valid pointer is null. Neither is its last page, because accesses that are
+/// out of range are redirected there.
 class Pool {
  public:
-  /// It is smaller than `size` if the device has no room for that. A sparse one takes memory only
-  /// as it fills. Its 32-bit pointers start at `narrowStart` or just above.
+  /// The pool is smaller than `size` if the device has no room for that much. A sparse pool takes
+  /// device memory only as it fills. 32-bit pointers into it start at `narrowStart`, or just above.
   Pool(vulkan::Queue& queue, uint64_t size, vulkan::Memory memory = vulkan::Memory::Device,
        uint64_t narrowStart = 0);
   Pool(const Pool&) = delete;
@@ -66,7 +68,7 @@ class Pool {
     return pointer - start(addressSize) < limit();
   }
   [[nodiscard]] bool hasRoomFor(uint64_t size, uint32_t alignment) const;
-  /// Waits.
+  /// Waits for all queued work, and returns the bytes.
   Bytes read(uint64_t offset, uint64_t size);
   [[nodiscard]] uint64_t usedBytes() const;
   [[nodiscard]] uint64_t unusedBytes() const;

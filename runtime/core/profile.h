@@ -11,12 +11,13 @@
 
 namespace ptxvk::runtime {
 
-/// Where the time goes, kernel by kernel.
+/// Adds up how long each kernel takes to run and to compile.
 class Profile {
  public:
   enum class Cost : uint8_t { Running, Compiling };
 
-  /// Charges its own lifetime to a kernel, on any thread. The profile may be null.
+  /// Adds the time for which this object lives to a kernel's compile time. It works on any thread,
+  /// and does nothing if the profile is null.
   class Compilation {
    public:
     Compilation(Profile* profile, std::string_view kernel);
@@ -32,9 +33,10 @@ class Profile {
 
   explicit Profile(vulkan::Queue& queue);
 
-  /// Charges the device's time in the commands that `record` queues.
+  /// Calls `record`, and adds the device's time for the commands that it queues to the kernel's
+  /// total.
   void measure(std::string_view kernel, Cost cost, const std::function<void()>& record);
-  /// A table of what has finished, with the slowest kernel first.
+  /// Returns a table of the work that has finished, with the slowest kernel first.
   std::string report();
 
  private:

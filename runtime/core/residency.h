@@ -4,17 +4,19 @@
 #include "translator/abi/manifest.h"
 #include "vulkan/device_info.h"
 
-// How many blocks are sure to run at once, and so may wait for each other. Vulkan promises one.
+// Estimates how many blocks are certain to run at the same time, and so may wait for each other.
+// Vulkan itself promises only one.
 namespace ptxvk::runtime {
 
-/// The parts of a device that can each hold a block of any size, or 0 if its driver does not say.
+/// The number of the device's units that can each run a block of any size, or 0 if its driver does
+/// not say.
 uint32_t multiprocessorsOf(const vulkan::DeviceInfo& device);
 
-/// At least 1. It allows for a shader that takes as many registers as any can.
+/// The result is at least 1. It assumes that the shader uses as many registers as any shader can.
 uint32_t blocksPerMultiprocessor(const vulkan::DeviceInfo& device, const Manifest& manifest,
                                  const LaunchShape& shape);
 
-/// The most blocks of a cooperative launch.
+/// The largest number of blocks that a cooperative launch may have.
 uint32_t residentBlocks(const vulkan::DeviceInfo& device, const Manifest& manifest,
                         const LaunchShape& shape);
 

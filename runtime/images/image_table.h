@@ -9,10 +9,11 @@
 
 namespace ptxvk::runtime {
 
-/// The records that handles index, and the descriptors behind them. See `shaders/images.glsl`.
+/// The table in device memory that describes each texture and surface, and the Vulkan descriptors
+/// that go with it. A handle is an index into this table. `shaders/images.glsl` reads it.
 class ImageTable {
  public:
-  /// As the shader lays it out.
+  /// One entry of the table, in the same layout as the shader declares.
   struct Record {
     uint64_t address = 0;
     uint32_t pitch = 0;
@@ -41,9 +42,9 @@ class ImageTable {
     bool operator==(const Details&) const = default;
   };
 
-  /// One handle, and what must live as long as work may use it.
+  /// Owns one handle, and the Vulkan objects that must stay alive while queued work may use it.
   struct Entry {
-    /// Any free handle, if `wanted` is 0.
+    /// Takes the handle `wanted`, or any free handle if that is 0.
     Entry(ImageTable& owner, uint32_t wanted);
     Entry(const Entry&) = delete;
     Entry& operator=(const Entry&) = delete;
@@ -58,7 +59,7 @@ class ImageTable {
   };
 
   ImageTable(vulkan::Queue& queue, vulkan::DescriptorArrays& descriptors);
-  /// The arrays of `ImageBinding`.
+  /// Creates one descriptor array for each `ImageBinding`.
   static vulkan::DescriptorArrays makeDescriptors(const vulkan::Device& device);
 
   [[nodiscard]] vulkan::Queue& queue() { return queue_; }
@@ -70,9 +71,11 @@ class ImageTable {
   vulkan::Queue& queue_;
   vulkan::DescriptorArrays& descriptors_;
   vulkan::Buffer records_;
-  /// By handle. Most textures have none, and are spared a second write.
+  /// For each handle, whether its `Details` are not all zero. Most textures have no details, so
+  /// this saves writing them.
   std::vector<bool> hasDetails_;
-  /// Shared with the entries, which the queue may hold for longer than the table lives.
+  /// This is shared with the entries, because the queue may keep an entry alive for longer than the
+  /// table.
   std::shared_ptr<std::vector<uint32_t>> freeHandles_;
 };
 

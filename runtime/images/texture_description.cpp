@@ -13,7 +13,8 @@ namespace {
 
 constexpr uint32_t kMostLayers = 65536;
 
-/// How many of `whole` a view has.
+/// Returns how many of an image's `whole` levels or layers a view covers. Throws if it covers any
+/// that do not exist.
 uint32_t countIn(uint32_t whole, uint32_t first, uint32_t count, std::string_view what) {
   if (first >= whole || count > whole - first)
     throw KernelError(

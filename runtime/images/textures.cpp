@@ -57,7 +57,7 @@ ImageTable::Record recordOf(TexelFormat format, const Extent& extent, const Samp
   return record;
 }
 
-/// What has no effect stays 0.
+/// Settings that have no effect on this texture are left at 0.
 ImageTable::Details detailsOf(const ImageTable::Record& record, const Extent& extent,
                               const Sampling& sampling) {
   ImageTable::Details details{
@@ -74,7 +74,7 @@ ImageTable::Details detailsOf(const ImageTable::Record& record, const Extent& ex
   return details;
 }
 
-/// Whether texels or the border differ from what the first record alone says.
+/// Whether the texture needs sRGB or a border colour, which only `Details` can describe.
 bool changesColors(const ImageTable::Record& record, const ImageTable::Details& details) {
   const bool hasBorder =
       std::ranges::count(record.addressModes, static_cast<uint32_t>(AddressMode::Border)) != 0;
@@ -131,7 +131,8 @@ uint32_t numberOf(ImageBinding binding) { return static_cast<uint32_t>(binding);
 
 HandleOwner::~HandleOwner() {
   try {
-    // A stale handle must not lead a kernel to a destroyed image. Linear texels are in the pool.
+    // Clear the record, so that a stale handle cannot lead a kernel to a destroyed image. A texture
+    // over linear memory does not need this, because the pool still exists.
     if (entry_->image != nullptr) table_.write(*entry_, {}, {});
   } catch (const vulkan::Error&) {
     // The device is lost, which the next wait reports.
@@ -139,7 +140,8 @@ HandleOwner::~HandleOwner() {
   table_.queue().keepAlive(std::move(entry_));
 }
 
-// Both kinds of descriptor are written, since a kernel may take a handle for the other kind.
+// Write the descriptors for both textures and surfaces, since a faulty kernel may use a handle as
+// the wrong kind.
 void HandleOwner::show(std::shared_ptr<const vulkan::Image> image,
                        const vulkan::Image::Part& part) {
   entry_->image = std::move(image);

@@ -7,7 +7,8 @@
 
 namespace ptxvk::runtime {
 
-/// Something that a kernel reaches by handle. Destroying it needs no wait.
+/// A texture or a surface, which kernels reach through a handle. It can be destroyed without
+/// waiting for the device, because the queue keeps its resources alive.
 class HandleOwner {
  public:
   HandleOwner(const HandleOwner&) = delete;
@@ -16,12 +17,13 @@ class HandleOwner {
   [[nodiscard]] uint64_t handle() const { return entry_->handle; }
 
  protected:
-  /// A replay asks for the `handle` that was captured; 0 is for any.
+  /// `handle` is normally 0, which takes any free one. The replay of a capture asks for the handle
+  /// that the program had.
   HandleOwner(ImageTable& table, uint32_t handle)
       : table_(table), entry_(std::make_shared<ImageTable::Entry>(table, handle)) {}
   ~HandleOwner();
 
-  /// Gives the handle's own slot the raw texels of part of an image.
+  /// Points this handle's descriptors at the raw texels of a part of an image.
   void show(std::shared_ptr<const vulkan::Image> image, const vulkan::Image::Part& part);
 
   ImageTable& table_;
@@ -41,14 +43,15 @@ class Image {
   [[nodiscard]] uint64_t bytes() const { return extent_.texels() * format_.bytes(); }
   [[nodiscard]] vulkan::Image& storage() const { return *storage_; }
 
-  /// That of a level's surface, which is made when first asked for and lasts as long as the image.
-  /// A replay asks for the handle that was captured; 0 is for any.
+  /// Returns the handle of a level's surface. The surface is created on first use, and lasts as
+  /// long as the image. `wanted` is 0 for any free handle; the replay of a capture passes the one
+  /// that the program had.
   uint64_t handle(uint32_t level = 0, uint32_t wanted = 0) const;
-  /// Those that have been made, by level.
+  /// The handles of the surfaces that have been created so far, keyed by level.
   [[nodiscard]] std::map<uint32_t, uint32_t> surfaces() const;
 
   void write(std::span<const uint8_t> texels) const;
-  /// Waits.
+  /// Waits for all queued work, and returns the texels of all levels.
   [[nodiscard]] Bytes read() const;
 
  private:
@@ -81,12 +84,12 @@ class Texture : public HandleOwner {
   Texture(ImageTable& table, const LinearTexels& texels, const Sampling& sampling,
           uint32_t handle = 0);
 
-  /// What it was made from, for a capture.
+  /// What the texture was created from, which a capture needs to save it.
   struct Origin {
     Sampling sampling;
     /// The storage of the image that it views. If that is null, the rest describes linear texels.
     const vulkan::Image* image = nullptr;
-    /// As a kernel of this process would point to them.
+    /// The address of the texels, as a pointer of this process's kernels.
     uint64_t start = 0;
     TexelFormat format{};
     Extent extent{};
@@ -94,7 +97,8 @@ class Texture : public HandleOwner {
   };
 
   [[nodiscard]] const Origin& origin() const { return origin_; }
-  /// Whether kernels read it rightly only under `TranslationOptions::hasFullTextures`.
+  /// Whether kernels must be translated with `TranslationOptions::hasFullTextures` to read this
+  /// texture correctly.
   [[nodiscard]] bool needsFullReads() const { return needsFullReads_; }
 
  private:
