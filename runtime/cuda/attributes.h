@@ -3,7 +3,8 @@
 // The numbers by which programs ask about a device or a kernel, in both APIs.
 namespace ptxvk::cuda {
 
-/// A name with several numbers is the first of them, and the others follow it.
+/// Some names stand for a run of consecutive attributes, such as x, y and z. The enumerator is then
+/// the first of them.
 enum class Attribute : int {
   ThreadsPerBlock = 1,
   BlockSize = 2,
@@ -61,11 +62,12 @@ enum class Attribute : int {
   BlocksPerMultiprocessor = 106,
   /// One past the last in CUDA 13.0.
   End = 148,
-  /// Private to NVIDIA. PhysX finds the device that nvapi has named by it.
+  /// An undocumented attribute. PhysX uses it to find which CUDA device is the GPU that nvapi has
+  /// named.
   NvapiHandle = 0x20080402,
 };
 
-/// What nvapi calls the one device, as a handle and as an id.
+/// The value that identifies our one device in nvapi, both as a handle and as an id.
 inline constexpr int kNvapiHandle = 0x100;
 
 enum class KernelAttribute : int {

@@ -13,8 +13,8 @@
 #define CUDAAPI
 #endif
 
-// The binary interface of CUDA's driver, under our own names. Of its functions, those that other
-// files call are declared here; `driver/exports.txt` lists them all.
+// The binary interface of CUDA's driver, with our own names for its types. Only the functions that
+// other source files call are declared here; `driver/exports.txt` lists them all.
 namespace ptxvk::cuda {
 
 inline constexpr int kDriverVersion = 13000;
@@ -86,14 +86,15 @@ struct Array2D {
   Texel texel;
 };
 
-/// An axis that the array lacks is 0. The depth also counts layers and faces.
+/// The size is 0 along an axis that the array does not have. For a layered array or a cube, the
+/// depth is the number of layers or faces.
 struct Array3D {
   size_t width, height, depth;
   Texel texel;
   unsigned flags;
 };
 
-/// The two APIs differ only in how they spell a texel.
+/// A resource description. The driver's and the runtime's differ only in how they describe a texel.
 template <typename TexelType>
 struct ResourceOf {
   struct Memory {
@@ -126,10 +127,10 @@ struct Sampler {
   bool operator==(const Sampler&) const = default;
 };
 
-/// The same in both APIs.
+/// The driver API and the runtime API use the same layout for this.
 struct ResourceView {
-  /// 0 keeps the array's. Then come 1, 2 and 4 channels of each of `kViewFormats`, and then the
-  /// compressed ones.
+  /// 0 keeps the array's own format. The next numbers are each of `kViewFormats` with 1, 2 and 4
+  /// channels, and the compressed formats come after those.
   int format;
   size_t width, height, depth;
   unsigned firstLevel, lastLevel, firstLayer, lastLayer;

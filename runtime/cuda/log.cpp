@@ -46,7 +46,8 @@ void write(std::string_view message, bool isDetail) noexcept {
   }
 }
 
-/// The others are a program's own mistakes or questions, which CUDA would answer alike.
+/// Whether a result points to a shortcoming of ptxvk or of the machine. The other results come from
+/// the program's own mistakes or queries, and real CUDA would return them too.
 bool isProblem(Result result) {
   using enum Result;
   for (const Result problem : {OutOfMemory, NoDevice, InvalidImage, NoBinary, InvalidPtx,

@@ -2,14 +2,15 @@
 
 #include <string_view>
 
-// The log takes each distinct message once, since programs repeat their calls every frame. Threads
-// may call these at once.
+// Each distinct message is logged only once, because programs repeat their calls every frame.
+// Several threads may call these functions at the same time.
 namespace ptxvk::cuda {
 
-/// Something that stops a program which would run on CUDA, or that a kernel reports.
+/// Logs something that stops a program which would run on real CUDA, or a fault that a kernel
+/// reports.
 void logProblem(std::string_view message) noexcept;
 
-/// Left out unless the log is a file.
+/// Logs extra information, which is left out unless the log goes to a file.
 void logDetail(std::string_view message) noexcept;
 
 }  // namespace ptxvk::cuda

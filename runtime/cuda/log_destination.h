@@ -11,8 +11,9 @@ struct LogDestination {
   bool echoesProblems = false;
 };
 
-/// The file that `PTXVK_LOG` names. Failing that, standard error on Linux, and `ptxvk.log` beside
-/// the program on Windows. It is appended to, since several libraries and processes share it.
+/// Opens the file that `PTXVK_LOG` names. Without that variable, the log is standard error on
+/// Linux, and `ptxvk.log` next to the program on Windows. The file is opened for appending, because
+/// several libraries and processes share it.
 LogDestination openLog();
 
 }  // namespace ptxvk::cuda

@@ -72,10 +72,10 @@ constexpr const ResultInfo* infoOf(Result result) {
   return nullptr;
 }
 
-/// Ends a call with a result. It never leaves the library.
+/// Thrown to end a CUDA call with an error code. It is always caught before it leaves the library.
 struct Failure {
   Result result;
-  /// For the log; empty if the log has it already.
+  /// The explanation for the log. It is empty if the failure has already been logged.
   std::string reason{};
 };
 
@@ -83,7 +83,7 @@ inline void require(bool holds, const char* reason, Result otherwise = Result::I
   if (!holds) throw Failure{otherwise, reason};
 }
 
-/// What a caller's pointer points to.
+/// Dereferences a pointer that the program has passed, and fails the call if it is null.
 template <typename T>
 T& at(T* pointer) {
   require(pointer != nullptr, "a pointer is null");

@@ -6,10 +6,11 @@
 
 namespace ptxvk::cuda {
 
-/// Logs the name, and returns the library's number for `NotSupported`.
+/// Logs that the function is not implemented, and returns this library's code for `NotSupported`.
 int refuse(const char* function);
 
-/// Stands for all of a function's arguments, which on 32-bit Windows it must take off the stack.
+/// A placeholder with the total size of a function's arguments. On 32-bit Windows, even a stub has
+/// to remove the right number of bytes from the stack.
 template <int Count>
 struct Words {
   uint32_t words[Count];
@@ -17,6 +18,7 @@ struct Words {
 
 }  // namespace ptxvk::cuda
 
-// `cmake/exports.cmake` writes one of these for each function that a library does not serve.
+// `cmake/exports.cmake` uses this macro to define a stub for each function that a library does not
+// implement.
 #define PTXVK_UNSERVED(name, ...) \
   extern "C" int CUDAAPI name(__VA_ARGS__) { return ptxvk::cuda::refuse(#name); }

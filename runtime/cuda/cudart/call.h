@@ -4,7 +4,8 @@
 
 namespace ptxvk::cuda::cudart {
 
-/// As `cudaRuntimeGetVersion` gives it. It is all that differs between the libraries.
+/// The version that `cudaRuntimeGetVersion` returns. It is the only difference between the builds
+/// of this library.
 extern const int kRuntimeVersion;
 
 Error errorOf(Result result);
@@ -18,17 +19,18 @@ inline DevicePointer addressOf(const void* pointer) {
   return reinterpret_cast<DevicePointer>(pointer);
 }
 
-/// What must be there before a call's body runs.
+/// What has to be initialised before a call's body runs.
 enum class Needs : uint8_t { Nothing, Driver, Context };
 
-/// Makes the primary context current, unless the program has made another so.
+/// Makes the primary context current, unless the program already has a current context.
 void useContext();
 
 /// Runs `body`, and makes what it returns or throws the thread's last error.
 Error run(Needs needs, const char* function, Result (*body)(const void*),
           const void* closure) noexcept;
 
-/// The body of every function of the runtime. It returns a `Result`, or nothing.
+/// Every function of the runtime wraps its body in this. The body may return a `Result`, or
+/// nothing.
 template <Needs What = Needs::Context, typename Body>
 Error serve(const Body& body, const char* function = __builtin_FUNCTION()) {
   const auto invoke = [](const void* closure) {

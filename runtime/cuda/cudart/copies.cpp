@@ -1,4 +1,4 @@
-// The runtime's many spellings of a copy or a fill.
+// The runtime's many functions for copying and filling memory.
 #include <algorithm>
 #include <optional>
 

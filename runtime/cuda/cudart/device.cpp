@@ -23,7 +23,7 @@ Error CUDAAPI cudaGetDevice(int* device) {
 
 Error CUDAAPI cudaChooseDevice(int* device, const void*) { return cudaGetDevice(device); }
 
-// Every context is on the one device, so a current one stays so.
+// There is only one device, so the current context, if there is one, stays current.
 Error CUDAAPI cudaSetDevice(int device) {
   return serve<Needs::Driver>([&] {
     check(cuDeviceGet(&device, device));

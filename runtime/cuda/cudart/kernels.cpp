@@ -8,8 +8,9 @@
 namespace ptxvk::cuda::cudart {
 namespace {
 
-/// What `<<<...>>>` has set up. They nest when a launch's argument makes a launch of its own. This
-/// has no destructor, because MinGW's 32-bit runtime mishandles those of thread-local objects.
+/// The launch configurations that `<<<...>>>` has set up. They form a stack, because evaluating a
+/// launch's argument may make another launch. This has no destructor, because MinGW's 32-bit
+/// runtime mishandles the destructors of thread-local objects.
 struct PendingLaunches {
   static PendingLaunches& get() {
     thread_local PendingLaunches pending{};
@@ -23,7 +24,8 @@ struct PendingLaunches {
 
   std::array<Launch, 32> launches;
   size_t count;
-  /// From `cudaSetupArgument`, whose compilers allowed no more.
+  /// The arguments from `cudaSetupArgument`. The compilers that use that function allowed no more
+  /// bytes than this.
   std::array<char, 4096> arguments;
   size_t argumentBytes;
 };

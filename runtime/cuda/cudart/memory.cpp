@@ -5,7 +5,7 @@
 namespace ptxvk::cuda::cudart {
 namespace {
 
-/// Unlike the driver, the runtime takes a size of 0.
+/// Unlike the driver, the runtime accepts an allocation of 0 bytes.
 template <typename Allocate>
 Result allocate(DevicePointer* pointer, size_t bytes, const Allocate& fromDriver) {
   at(pointer) = 0;
@@ -95,8 +95,8 @@ Error CUDAAPI cudaHostUnregister(void* pointer) {
   return serve([&] { return cuMemHostUnregister(pointer); });
 }
 
-// This is `cudaMemPrefetchAsync` too. Both are hints, and where they point changed its type in
-// CUDA 13, so only the range is read.
+// This also implements `cudaMemPrefetchAsync`. Both are only hints. The parameter that names the
+// destination changed its type in CUDA 13, so only the memory range is read.
 Error CUDAAPI cudaMemAdvise(DevicePointer pointer, size_t bytes, int, int) {
   return serve([&] { return cuMemAdvise(pointer, bytes, 0, 0); });
 }

@@ -13,7 +13,7 @@ struct Fields {
   int firstAttribute;
   int count = 1;
   bool areSizes = false;
-  /// The versions that have them.
+  /// The versions of the runtime that have these fields.
   int since = 0;
   int until = kNever;
 };

@@ -65,8 +65,8 @@ struct Registry {
   Names variables;
   Names textures;
   Names surfaces;
-  /// Binaries are unregistered while libraries are torn down, when the driver must not be called.
-  /// So their modules go when the next is loaded.
+  /// A program unregisters its binaries while libraries are being shut down, when it is not safe to
+  /// call the driver. Their modules are therefore unloaded later, when the next module is loaded.
   std::vector<Handle> abandoned;
 };
 
@@ -206,7 +206,7 @@ char CUDAAPI __cudaInitModule(void* binary) {
   return error == 0 ? 1 : 0;
 }
 
-// A kernel's handle is the address of its stub, so every function takes either.
+// A kernel's handle is the address of its stub, so every function accepts both.
 Error CUDAAPI cudaGetKernel(const void** kernel, const void* stub) {
   return changeRegistry([&](Registry& registry) {
     require(registry.kernels.contains(stub), "that is no kernel", Result::InvalidFunction);

@@ -2,8 +2,9 @@
 
 #include "runtime/cuda/cudart/call.h"
 
-// A program registers its kernels and variables as it starts, and then names each by an address of
-// its own. A module is loaded into the current context when something of it is first needed.
+// A program registers its kernels and variables when it starts. After that, it refers to each by
+// the address of a placeholder in its own code: a stub for a kernel, or a shadow for a variable. A
+// module is loaded into the current context when one of its symbols is first needed.
 namespace ptxvk::cuda::cudart {
 
 /// Throws if there is no such kernel.

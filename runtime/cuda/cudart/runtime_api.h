@@ -29,7 +29,8 @@ struct PitchedPointer {
   size_t pitch, widthBytes, height;
 };
 
-/// Where an array is involved, its x and the width are in texels. Otherwise they are in bytes.
+/// If an array takes part in the copy, its x position and the copy's width are in texels. Otherwise
+/// they are in bytes.
 struct BoxCopy {
   struct Side {
     Handle array;
@@ -56,11 +57,11 @@ struct TextureSettings {
   std::array<float, 4> border;
   int hasNormalizedCoordinates;
   LevelSettings levels;
-  /// These two are there since CUDA 12.
+  /// These two members exist only since CUDA 12.
   int blendsLevelsFully, isSeamless;
 };
 
-/// The start of what a program has for a texture reference.
+/// The first members of the structure that a program has for each texture reference.
 struct ReferenceSettings {
   int hasNormalizedCoordinates;
   int filterMode;

@@ -6,7 +6,7 @@
 namespace ptxvk::cuda::cudart {
 namespace {
 
-/// Its status must be numbered as this runtime numbers them.
+/// Wraps a program's callback, whose status must be converted to this runtime's error numbers.
 struct Callback {
   void(CUDAAPI* function)(Handle stream, Error status, void* data);
   void* data;

@@ -60,7 +60,7 @@ Sampler samplerOf(const TextureSettings& settings) {
   return sampler;
 }
 
-/// Gives the driver's reference the settings that the program's has now.
+/// Copies the current settings of the program's texture reference to the driver's.
 Handle configured(const ReferenceSettings* shadow) {
   const auto [reference, readsNormalized] = textureOf(shadow);
   check(cuTexRefSetFlags(reference,
@@ -171,7 +171,7 @@ Error CUDAAPI cudaBindTexture(size_t* offset, const void* shadow, const void* st
   return serve([&] {
     const auto [reference, readsNormalized] = textureOf(shadow);
     const Texel texel = texelOf(at(channels));
-    // The default size, in CUDA's C++ header, is the largest number.
+    // CUDA's C++ header passes the largest possible number when the program gives no size.
     DevicePointer block = 0;
     size_t blockBytes = 0;
     check(cuMemGetAddressRange_v2(&block, &blockBytes, addressOf(start)));

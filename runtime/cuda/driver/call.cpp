@@ -13,7 +13,8 @@
 namespace ptxvk::cuda {
 namespace {
 
-/// Null, and the legacy and per-thread default streams.
+/// The handles up to this one all mean a default stream: null, the legacy one and the per-thread
+/// one.
 constexpr Handle kLastDefaultStream{2};
 
 Result resultOf(Fault fault) {
@@ -36,7 +37,8 @@ void logLongCompile(const std::string& kernel) {
 
 }  // namespace
 
-/// Lets other calls run, and keeps the device open.
+/// Releases the driver's lock for as long as it lives, but keeps other threads from closing the
+/// device.
 class Call::Unlocked {
  public:
   Unlocked(Call& call, bool isCompiling) : call_(call), compilers_(isCompiling ? 1 : 0) {
@@ -188,7 +190,8 @@ void Call::compile(const std::string& kernel, const std::function<void()>& work)
   // The device should not stand idle meanwhile.
   queue().flush();
   const Unlocked unlocked(*this, true);
-  // The watcher wakes when the promise goes, however that comes about.
+  // This thread logs a slow compile. It stops waiting when the promise is destroyed, whether the
+  // compile succeeds or throws.
   std::promise<void> working;
   std::thread([kernel, end = working.get_future()] {
     if (end.wait_for(kLongCompile) == std::future_status::timeout) logLongCompile(kernel);
@@ -215,7 +218,8 @@ void Call::collectNews() {
     open.checkedMark = passed;
     return;
   }
-  // Kernels share one block for their news, so it can be read only when none is running.
+  // All kernels write their faults and messages to one buffer, so it can be read only when none of
+  // them is running.
   open.runtime.queue().finish();
   const Fault fault = open.runtime.fault();
   const std::string description = open.runtime.finishWork();
@@ -247,7 +251,8 @@ bool Call::poll(uint64_t mark) {
     return false;
   }
   touchesMemory_ = true;
-  // To print now, it would have to wait for the other work.
+  // If later work is still running, kernels' messages are left for now, because reading them would
+  // mean waiting for that work.
   if (passed == device.queue().mark() || device.fault() != Fault::None) waitFor(mark);
   return true;
 }

@@ -4,8 +4,8 @@
 
 namespace ptxvk::cuda {
 
-/// The calling thread's contexts. It has no destructor, because MinGW's 32-bit runtime mishandles
-/// those of thread-local objects.
+/// The calling thread's stack of current contexts. It has no destructor, because MinGW's 32-bit
+/// runtime mishandles the destructors of thread-local objects.
 struct ContextStack {
   static ContextStack& get();
 
@@ -16,27 +16,28 @@ struct ContextStack {
   size_t size;
 };
 
-/// One call of the driver, which holds its lock except while it waits. Other threads may destroy
-/// anything during a wait, so what was looked up before one must not be used after it.
+/// One call of a driver function. It holds the driver's lock, except while it waits. Other threads
+/// may destroy any object during a wait, so an object that was looked up before a wait must be
+/// looked up again after it.
 class Call {
  public:
   Call();
 
   /// Throws unless `cuInit` has succeeded.
   [[nodiscard]] const Settings& settings() const;
-  /// Throws unless it is the one device.
+  /// Throws unless `device` is 0, the only device.
   void checkDevice(int device) const;
 
-  /// That context, or the current one for a null handle.
+  /// Returns the context with that handle, or the current context if the handle is null.
   Context& context(Handle handle = {});
-  /// The current context, which must not have faulted.
+  /// Returns the current context. Throws if one of its kernels has faulted.
   Context& healthyContext();
-  /// Needs the same.
+  /// Returns the device. Like `healthyContext`, it throws if the current context has faulted.
   Gpu& gpu();
   runtime::Context& runtime() { return gpu().runtime; }
   vulkan::Queue& queue() { return runtime().queue(); }
 
-  /// Gives an object to the current context.
+  /// Makes the current context the owner of an object, and returns the object's new handle.
   Handle add(std::unique_ptr<Object> object);
   template <typename T>
   T& find(Handle handle) {
@@ -51,20 +52,23 @@ class Call {
   }
 
   Stream& stream(Handle handle);
-  /// Makes the commands that this call records part of a stream.
+  /// Says which stream the commands that this call records belong to.
   void workIn(Handle handle);
 
-  /// Waits for the device, and prints what kernels have printed. Throws if one has faulted.
+  /// Waits until the queue has passed `mark`, and prints the kernels' `printf` output. Throws if a
+  /// kernel has faulted.
   void waitFor(uint64_t mark);
   void waitForAll() { waitFor(queue().mark()); }
-  /// The same as `waitFor` if that would not wait. Otherwise the call's result is `NotReady`.
+  /// If the queue has already passed `mark`, this acts like `waitFor`. Otherwise it returns false,
+  /// and the call's result becomes `NotReady`.
   bool poll(uint64_t mark);
-  /// Waits until the device is idle and no other call is waiting, whatever has faulted.
+  /// Waits until the device is idle and no other call is waiting. It does not throw if a kernel has
+  /// faulted.
   void waitForQuiet();
-  /// For a function of the program's that may itself call the driver.
+  /// Runs one of the program's callbacks without the lock, because it may call the driver itself.
   void runUnlocked(const std::function<void()>& function);
-  /// Compiles a kernel while other threads go on with their calls. Contexts and modules stay
-  /// meanwhile, but nothing else need.
+  /// Runs `work`, which compiles a kernel, without the lock, so that other threads can make calls.
+  /// No context or module is destroyed meanwhile, but any other object may be.
   void compile(const std::string& kernel, const std::function<void()>& work);
   void waitForCompiles();
 
@@ -84,12 +88,14 @@ class Call {
 
   std::unique_lock<std::mutex> lock_;
   Stream* stream_ = nullptr;
-  /// It has queued work, or seen some finish.
+  /// Whether this call has queued work or seen work finish. If so, the copies of registered memory
+  /// are brought up to date when it ends.
   bool touchesMemory_ = false;
   Result result_ = Result::Success;
 };
 
-/// The body of every function of the driver.
+/// Every driver function wraps its body in this, which takes the lock and turns exceptions into a
+/// result.
 template <typename Body>
 Result serve(const Body& body, const char* function = __builtin_FUNCTION()) {
   return Call::run(

@@ -9,15 +9,16 @@ namespace {
 
 constexpr unsigned kContextFlags = 0xff;
 enum Limit : int { kStackLimit, kPrintfLimit, kHeapLimit };
-/// About what `Status` holds between two waits.
+/// Roughly how much `printf` output `Status` can hold between two waits.
 constexpr size_t kPrintfBytes = 2 << 20;
 
-/// They outlast the context. The driver's lock guards them.
+/// The primary context's flags, which are kept even while that context does not exist. The driver's
+/// lock guards them.
 unsigned primaryFlags = 0;
 
-/// Null, which means the current context, for a value that names none. Numba calls the `_v2` of any
-/// function that has one with the older arguments, so the context that CUDA 13 added holds
-/// anything.
+/// Returns null, meaning the current context, if the handle is not that of any context. Numba calls
+/// the `_v2` revision of a function with the older revision's arguments, so the context parameter
+/// that CUDA 13 added may hold garbage.
 Handle knownOrCurrent(const Call& call, Handle context) {
   return context == kPrimary || call.driver.contexts.contains(context) ? context : Handle{};
 }
@@ -41,7 +42,7 @@ Context& createContext(Call& call, Handle handle, unsigned flags) {
   return context;
 }
 
-/// The device must be quiet.
+/// Call this only when the device is idle and no other call is waiting.
 void removeContext(Driver& driver, Handle handle) {
   Gpu& gpu = *driver.gpu;
   const auto isOwnedObject = [&](const auto& entry) { return entry.second->owner == handle; };
@@ -57,7 +58,8 @@ void removeContext(Driver& driver, Handle handle) {
   driver.gpu.reset();
 }
 
-/// Work on a lost device cannot be waited for, and its contexts must still be able to go.
+/// Waits for the device, but ignores errors. Work on a lost device cannot be waited for, and the
+/// program must still be able to destroy its contexts.
 void settle(Call& call) {
   try {
     call.waitForQuiet();
@@ -66,7 +68,8 @@ void settle(Call& call) {
   }
 }
 
-/// Their destructors may use the context, and look their values up.
+/// Calls the destructors of the values that NVIDIA's runtimes have stored in a context. These may
+/// still use the context and look up its values, so it must not have been removed yet.
 void destroyValues(Call& call, Handle handle) {
   for (const auto& entry : std::map(call.context(handle).values)) {
     const ContextValue& kept = entry.second;

@@ -1,4 +1,5 @@
-// The driver's many spellings of a copy or a fill.
+// The driver's many functions for copying and filling memory, which all end in `transfer` or
+// `fill`.
 #include "runtime/cuda/driver/transfer.h"
 
 namespace ptxvk::cuda {

@@ -3,7 +3,8 @@
 #include "runtime/cuda/driver/settings.h"
 #include "runtime/cuda/driver_api.h"
 
-// The device that programs are told of: one of compute capability 8.0, whatever runs the work.
+// The properties that programs see. They describe a GPU of compute capability 8.0, whichever Vulkan
+// device really runs the work.
 namespace ptxvk::cuda {
 
 inline constexpr int kArchitecture = 80;
@@ -14,7 +15,7 @@ inline constexpr int kThreadsPerMultiprocessor = 2048;
 inline constexpr int kBlocksPerMultiprocessor = 32;
 inline constexpr int kRegistersPerMultiprocessor = 65536;
 
-/// 0 for what the device lacks.
+/// Returns the value of an attribute, which is 0 for a capability that the device lacks.
 int valueOf(Attribute attribute, const vulkan::DeviceInfo& device);
 
 size_t totalMemoryOf(const vulkan::DeviceInfo& device);

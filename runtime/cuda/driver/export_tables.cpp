@@ -10,7 +10,8 @@
 namespace ptxvk::cuda {
 namespace {
 
-/// Nothing is known of its arguments, so on 32-bit Windows the caller may not survive it.
+/// Fills the slots whose purpose is unknown. Their arguments are unknown too, so on 32-bit Windows
+/// this may leave the stack wrong and crash the caller.
 Result CUDAAPI unknownSlot() {
   logProblem("the program has called a slot of an export table that is not supported");
   return Result::NotSupported;
@@ -97,7 +98,7 @@ struct Slot {
 
 using Table = std::vector<uintptr_t>;
 
-/// Slot 0 holds its size in bytes, unless it is given a function.
+/// Builds a table. Slot 0 holds the table's size in bytes, unless `slots` puts a function there.
 Table tableOf(size_t length, std::initializer_list<Slot> slots) {
   Table table(length, reinterpret_cast<uintptr_t>(&unknownSlot));
   table[0] = length * sizeof(uintptr_t);
@@ -105,7 +106,8 @@ Table tableOf(size_t length, std::initializer_list<Slot> slots) {
   return table;
 }
 
-/// By the bytes of their ids. Never destroyed, since runtimes call them as the process ends.
+/// The tables, keyed by their ids in hexadecimal. They are never destroyed, because NVIDIA's
+/// runtimes still call them while the process is ending.
 const std::map<std::string_view, Table>& tables() {
   static const auto& all = *new std::map<std::string_view, Table>{
       {"6BD5FB6C5BF4E74A8987D93912FD9DF9", tableOf(13, {{1, loadWrapper},
@@ -123,8 +125,8 @@ const std::map<std::string_view, Table>& tables() {
   return all;
 }
 
-/// With the first, a runtime has the driver prove that it is NVIDIA's. That of CUDA 13 gives up
-/// before then, for want of the second.
+/// NVIDIA's newer runtimes use the first of these tables to check that the driver is NVIDIA's. CUDA
+/// 13's runtime gives up even earlier, when it does not get the second.
 constexpr std::string_view kProofTables[] = {"D4082055BDE6704B8D34BA123C66E1F2",
                                              "263E88607CD2614392F6BBD5006DFA7E"};
 

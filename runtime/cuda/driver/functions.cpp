@@ -12,7 +12,8 @@
 namespace ptxvk::cuda {
 namespace {
 
-/// Vulkan does not say how many a shader takes. With this many, no block is too large.
+/// Vulkan does not say how many registers a shader uses. We report a number so small that registers
+/// never limit the size of a block.
 constexpr int kRegistersPerThread = kRegistersPerMultiprocessor / kThreadsPerMultiprocessor;
 
 int sharedBytesOf(const Manifest& manifest) {
@@ -98,7 +99,8 @@ runtime::Bytes packArguments(const Manifest& manifest, void** arguments, void** 
   return packed;
 }
 
-/// What CUDA itself would refuse. The device's own limits are `Kernel::launch`'s to check.
+/// Rejects the launches that real CUDA would reject. `Kernel::launch` checks the Vulkan device's
+/// own limits.
 void checkShape(Call& call, Function& function, const runtime::LaunchShape& shape) {
   constexpr std::array<uint32_t, 3> kGrid{kGridWidth, kGridHeight, kGridHeight};
   constexpr std::array<uint32_t, 3> kBlock{kThreadsPerBlock, kThreadsPerBlock, kBlockDepth};
@@ -138,8 +140,8 @@ void launch(Call& call, Function& function, const runtime::LaunchShape& shape, H
   call.driver.logProfileIfDue();
 }
 
-/// Returns whether it makes the launch cooperative. The others only let work overlap, or tune
-/// caches.
+/// Returns whether the attribute makes the launch cooperative, and throws if it is unsupported. The
+/// remaining attributes only let work overlap or tune caches, so they can be ignored.
 bool checkAttribute(const LaunchAttribute& attribute) {
   enum : int { kCluster = 4, kEvent = 7, kCompletionEvent = 12 };
   const auto& value = attribute.value;

@@ -10,18 +10,18 @@
 
 namespace ptxvk::cuda {
 
-/// Runs a program's functions in their places in the queue, on a thread that never needs the
-/// driver's lock.
+/// Runs the program's host functions, each when the queue reaches the point where it was added.
+/// They run on a separate thread, which never needs the driver's lock.
 class HostFunctions {
  public:
   explicit HostFunctions(vulkan::Queue& queue);
-  /// Runs those that are left.
+  /// Runs the functions that are still queued.
   ~HostFunctions();
 
-  /// It runs after the commands so far, and before any later one.
+  /// Queues a function. It runs after all the commands so far, and before any later one.
   void add(std::function<void()> function);
 
-  /// Whether the caller is such a function.
+  /// Whether the calling thread is the one that runs host functions.
   static bool isCaller();
 
  private:

@@ -6,7 +6,7 @@
 
 namespace ptxvk::cuda {
 
-/// The pinned memory that queued work may yet write to, by the host's addresses.
+/// Tracks the ranges of pinned memory, as host addresses, that queued work may still write to.
 class HostWrites {
  public:
   struct Range {
@@ -15,11 +15,13 @@ class HostWrites {
     bool operator==(const Range&) const = default;
   };
 
-  /// The work has finished once the queue has passed `mark`. Marks must not decrease.
+  /// Records a write that will be complete once the queue has passed `mark`. Marks must not
+  /// decrease from one call to the next.
   void add(Range range, uint64_t mark) {
     if (!writes_.empty() && writes_.back().range == range) writes_.pop_back();
     writes_.push_back({range, mark});
-    // A program that never waits must not make the list grow, or each search of it slower.
+    // If the program never waits, the list would grow and make every search slower. So a long list
+    // is replaced by one entry that covers all memory.
     if (writes_.size() > kMostRanges) writes_ = {{{0, UINT64_MAX}, mark}};
   }
 

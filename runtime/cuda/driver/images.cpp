@@ -60,7 +60,7 @@ struct OldFatBinary {
   const Entry* ptx;
 };
 
-/// Text may be shorter than a magic number.
+/// This stops at a NUL, because PTX text may be shorter than the magic number.
 bool startsWith(const void* start, const char* magic) {
   return std::strncmp(static_cast<const char*>(start), magic, std::strlen(magic)) == 0;
 }
@@ -72,7 +72,8 @@ T readAt(const void* start) {
   return value;
 }
 
-/// As CUDA, prefers the newest target that the device has. Failing that, the nearest will do.
+/// Ranks a module's versions of its PTX; the lowest is best. Like CUDA, it prefers the newest
+/// architecture that the device supports. If all are too new, it takes the oldest of them.
 long distanceOf(std::string_view ptx) {
   constexpr std::string_view kTarget = ".target sm_";
   const size_t at = ptx.find(kTarget);
@@ -122,7 +123,8 @@ SourceFile sourceAt(const void* start) {
   const bool isLinked = isWrapper(start) && readAt<Wrapper>(start).version == 2;
   for (const auto* part = isLinked ? readAt<LinkedWrapper>(start).parts : nullptr;
        part != nullptr && *part != nullptr; ++part) {
-    // A part with only machine code shows if a kernel needs something of it.
+    // A part that has only machine code is skipped. That becomes an error only if a kernel needs
+    // something that it defines.
     containers::Contents contents = containers::findPtx(imageAt(*part));
     for (std::string& text : bestOfEach(contents)) units.push_back(named(std::move(text)));
   }

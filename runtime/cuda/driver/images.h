@@ -6,14 +6,16 @@
 
 #include "translator/diagnostic.h"
 
-// A module's image is PTX, a fat binary, or the wrapper that nvcc puts around one.
+// In these functions, an "image" is what CUDA loads a module from: PTX text, a fat binary, or the
+// wrapper that nvcc puts around a fat binary.
 namespace ptxvk::cuda {
 
-/// The PTX of an image that only its start is known of. That of a program with relocatable device
-/// code is linked. These throw if there is none.
+/// Returns the PTX in an image, given only its start and not its size. If the program was built
+/// with relocatable device code, its parts are linked. This and the next two functions throw if
+/// there is no PTX.
 SourceFile sourceAt(const void* start);
 std::string ptxIn(std::string_view image);
-/// An object or an archive may hold several modules.
+/// Returns the PTX of every module, since an object file or an archive may hold several.
 std::vector<std::string> everyPtxIn(std::string_view input);
 
 std::string readImage(const char* path);

@@ -7,8 +7,8 @@
 
 namespace ptxvk::cuda {
 
-/// The logs that a caller who loads or links PTX asks for. The other options tune NVIDIA's
-/// compiler.
+/// Handles the options for loading or linking PTX. Only those that ask for logs matter here,
+/// because the others tune NVIDIA's compiler.
 class JitOptions {
  public:
   JitOptions(unsigned count, const int* keys, void** values) {
@@ -20,11 +20,11 @@ class JitOptions {
     Log(find(kInfoLog), find(kInfoLogSize)).write("");
     errors_ = Log(find(kErrorLog), find(kErrorLogSize));
     errors_.write("");
-    // Nothing is compiled yet.
+    // Report a compile time of 0, because loading compiles nothing.
     if (void** time = find(kWallTime)) *time = nullptr;
   }
 
-  /// Runs `work`, and logs why it fails.
+  /// Runs `work`. If that fails, the reason is written to the caller's error log.
   template <typename Work>
   void logging(const Work& work) const {
     try {

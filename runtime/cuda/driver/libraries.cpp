@@ -25,7 +25,7 @@ struct LibraryKernel {
 
 /// The driver's mutex guards it.
 struct Libraries {
-  /// Never destroyed, as the driver is not.
+  /// This is never destroyed, for the same reason as `Driver`.
   static Libraries& get() {
     static Libraries& libraries = *new Libraries;
     return libraries;

@@ -1,5 +1,5 @@
-// `cuLink*`. The image that it makes is the linked PTX, which `cuModuleLoadData` takes as any
-// other.
+// The `cuLink*` functions. Their output is the linked PTX text, which `cuModuleLoadData` loads like
+// any other PTX.
 
 #include <fmt/format.h>
 
@@ -38,7 +38,7 @@ struct Link : Object {
     std::vector<SourceFile> all = units;
     all.insert(all.end(), libraries.begin(), libraries.end());
     SourceFile linked = link(all);
-    // What only a library's own kernels lack is of no account.
+    // An undefined name is not an error if only a library's own kernels need it.
     const Diagnostics errors = findLinkErrors(linked.text, link(units).text.size());
     if (!errors.empty()) throw Failure{Result::InvalidPtx, describe(linked, errors)};
     image = std::move(linked.text);

@@ -23,7 +23,8 @@ constexpr size_t kMostPagedBlocks = 1024;
 
 uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
-/// The room includes what it takes to align the pointer, whatever the pool's own start is.
+/// Finds a pool with room for the allocation, including any padding that is needed to align its
+/// pointer.
 runtime::Pool& poolWithRoom(runtime::Context& device, bool isOnHost, uint64_t size,
                             uint32_t alignment) {
   const uint64_t padded = std::max(size, size + alignment);
@@ -39,7 +40,8 @@ uintptr_t allocate(Call& call, Kind kind, uint64_t size, unsigned flags = 0) {
   require(size != 0, "the size is 0");
   const bool isOnHost = kind != Kind::Device;
   Blocks& blocks = isOnHost ? gpu.hostBlocks : gpu.deviceBlocks;
-  // PhysX divides its blocks up itself, and counts on their starting a page and holding zeros.
+  // PhysX divides its allocations up by itself. It relies on each starting at a page boundary, and
+  // on its being filled with zeros.
   const bool isPaged = size >= kPageBytes || blocks.size() < kMostPagedBlocks;
   const uint32_t alignment = isPaged ? kPageBytes : kPitchAlignment;
   const uint32_t addressSize = isOnHost ? 64 : kAddressSize;
@@ -95,7 +97,8 @@ void addMirror(Gpu& gpu, Block& registered) {
   gpu.mirrors.all.push_back(registered.mirror);
 }
 
-/// A 32-bit program's kernels pay for reaching pinned memory only once it has asked for a pointer.
+/// Returns the pointer through which kernels reach pinned or registered memory. A 32-bit program's
+/// kernels get the slower code for reaching such memory only once this has been called.
 DevicePointer map(Gpu& gpu, const Block& pinned, uintptr_t address) {
   if (kIsUnified && pinned.kind != Kind::Registered) return address;
   if (pinned.memory == nullptr) addMirror(gpu, gpu.hostBlocks.at(pinned.start));
@@ -226,7 +229,8 @@ Result CUDAAPI cuMemGetInfo_v2(size_t* unused, size_t* total) {
   return serve([&](Call& call) {
     runtime::Context& device = call.runtime();
     const runtime::Pool& pool = device.pool();
-    // The rest of the pool, and any other, need memory that a renderer may have taken by now.
+    // Only this part of the pool already has device memory behind it. The rest of it, and any
+    // further pool, needs memory that a renderer may have taken by now.
     const uint64_t backed = pool.limit() - pool.usedBytes();
     if (unused != nullptr) {
       *unused =
@@ -276,7 +280,7 @@ Result CUDAAPI cuMemAllocManaged(DevicePointer* pointer, size_t bytes, unsigned 
 
 Result CUDAAPI cuMemFree_v2(DevicePointer pointer) {
   return serve([&](Call& call) {
-    // The pool needs no wait, but programs count on the one that CUDA makes here.
+    // Our allocator does not need to wait here, but CUDA does wait, and programs rely on that.
     if (pointer != 0) call.waitForAll();
     freeOnDevice(call, pointer);
   });
@@ -336,7 +340,8 @@ Result CUDAAPI cuMemHostGetFlags(unsigned* flags, void* pointer) {
   return serve([&](Call& call) { at(flags) = hostBlockAt(call, pointer).flags; });
 }
 
-// Until it is mapped, copies treat such memory as they do any other of the host's.
+// Until the program asks for a device pointer to it, registered memory is copied like any other
+// host memory.
 Result CUDAAPI cuMemHostRegister_v2(void* pointer, size_t bytes, unsigned flags) {
   return serve([&](Call& call) {
     Blocks& blocks = call.gpu().hostBlocks;

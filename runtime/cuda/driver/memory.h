@@ -10,7 +10,8 @@ const Block* blockAt(const Blocks& blocks, uintptr_t address);
 /// The block that a kernel would reach through a pointer, or null.
 const Block* reachableBlockAt(const Gpu& gpu, DevicePointer pointer);
 
-/// Where some bytes of a block are. Throws if they run past its end.
+/// Returns the Vulkan buffer and the offset of a range within a block. Throws if the range runs
+/// past the end of the block.
 vulkan::Region regionIn(const Block& block, uintptr_t address, uint64_t size);
 
 /// Notes that the latest launch may write to all the host memory that kernels can reach.

@@ -8,13 +8,14 @@
 
 namespace ptxvk::cuda {
 
-/// Memory that a program has registered, and the copy of it in pinned memory that kernels use.
+/// Kernels cannot reach host memory that a program has registered, so they use a copy of it in
+/// pinned memory. This keeps the original and the copy in step.
 class Mirror {
  public:
   Mirror(std::span<uint8_t> original, uint8_t* copy);
 
-  /// Carries what either side has changed since the last time to the other. Bytes that neither has
-  /// changed are not written, so both may go on working.
+  /// Copies whatever has changed on one side since the last call to the other side. Unchanged bytes
+  /// are not written, so the host and the device may both keep working meanwhile.
   void reconcile();
 
  private:
@@ -24,11 +25,11 @@ class Mirror {
   std::vector<uint8_t> agreed_;
 };
 
-/// Each belongs to its block, and goes with that.
+/// All the mirrors that exist. Each is owned by its `Block`, and is destroyed with that.
 struct Mirrors {
   std::vector<std::weak_ptr<Mirror>> all;
 
-  /// Returns whether there are any.
+  /// Reconciles every mirror, and returns whether there are any.
   bool reconcile();
 };
 

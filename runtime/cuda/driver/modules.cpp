@@ -12,7 +12,8 @@
 namespace ptxvk::cuda {
 namespace {
 
-/// An unloaded module of the same text still has its kernels and their pipelines.
+/// Reuses an unloaded module with the same text if there is one, because that still has its
+/// translated kernels and pipelines.
 std::unique_ptr<runtime::Module> codeFor(Gpu& gpu, SourceFile source) {
   auto& unloaded = gpu.unloadedModules;
   const auto same = std::ranges::find_if(unloaded, [&](const auto& module) {
@@ -34,7 +35,7 @@ std::unique_ptr<runtime::Module> codeFor(Gpu& gpu, SourceFile source) {
 }
 
 void keepUnloaded(Gpu& gpu, std::unique_ptr<runtime::Module> code) {
-  // A PhysX core has up to 19, and a game may load APEX's beside them.
+  // One PhysX library has up to 19 modules, and a game may also load those of APEX.
   constexpr size_t kMostModules = 64;
   code->resetVariables();
   gpu.unloadedModules.push_back(std::move(code));
@@ -58,7 +59,8 @@ DevicePointer addBlocks(Gpu& gpu, Module& module) {
   return base;
 }
 
-/// Without `.address_size`, the width of a kernel that follows no pointer is only a guess.
+/// Whether the kernel's pointers are as wide as this process's. If the module has no
+/// `.address_size` and the kernel uses no pointers, its width is only a guess, so any is accepted.
 bool fitsProcess(const runtime::Module& module, const Manifest& manifest) {
   return manifest.addressSize == kAddressSize ||
          (!manifest.needs(HostValue::Pool) &&
@@ -73,7 +75,7 @@ Handle loadModule(Call& call, SourceFile source) {
   auto module = std::make_unique<Module>(codeFor(gpu, std::move(source)));
   if (isManaged) {
     module->code->pinVariables();
-    // The host may read them at once.
+    // Allocate the managed variables now, because the host may read them before any launch.
     module->code->variables();
   }
   const Handle handle = call.add(std::move(module));

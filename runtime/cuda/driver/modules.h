@@ -9,36 +9,40 @@ namespace ptxvk::cuda {
 struct Module;
 struct TextureReference;
 
-/// A named part of a module, which goes with it.
+/// A kernel, texture reference or surface reference of a module. It is destroyed with the module.
 struct Part : Object {
   Module* module = nullptr;
   std::string name;
 };
 
 struct Function : Part {
-  /// Translates it on first use. Throws if it is refused.
+  /// Returns the kernel, and translates it on first use. Throws if it is refused.
   runtime::Kernel& kernel(Call& call);
 
-  /// Null before that.
+  /// Null until the kernel has been translated.
   runtime::Kernel* translated = nullptr;
-  /// Those that it names.
+  /// The texture references that the kernel uses.
   std::vector<TextureReference*> textures;
-  /// Kept so that a program which goes on launching it does not have it translated each time.
+  /// Why the kernel was refused. This is kept so that a program which keeps launching it does not
+  /// cause a new translation each time.
   std::optional<Failure> refusal;
-  /// Past the usual limit, a program must ask for dynamic shared memory.
+  /// The limit on dynamic shared memory, if the program has set one. CUDA requires that for more
+  /// than the default 48 KiB of shared memory.
   std::optional<int> dynamicSharedBytes;
   int sharedCarveout = -1;
-  /// For `cuLaunchGrid`.
+  /// The shape and the arguments that earlier calls have set for `cuLaunchGrid`.
   runtime::LaunchShape shape;
   runtime::Bytes arguments;
 };
 
-/// Its settings arrive one by one, so its texture is made at the next launch that reads it.
+/// A program sets a texture reference up in several calls, so the texture itself is not created
+/// until the next launch that uses it.
 struct TextureReference : Part {
   struct Binding {
     Resource resource;
     Sampler sampler;
-    /// Of linear texels, whose pointer may since have been given to another allocation.
+    /// For a texture in linear memory, the id of its allocation. The pointer alone is not enough,
+    /// because another allocation may have been given the same address since.
     uint64_t allocationId;
     std::unique_ptr<runtime::Texture> texture;
   };
@@ -47,10 +51,11 @@ struct TextureReference : Part {
   Texel texel{kF32, 1};
   Sampler sampler{.addressModes = {1, 1, 1}};
   bool isChanged = false;
-  /// PhysX binds a reference before each launch, mostly to one of the same few buffers. The latest
-  /// comes first.
+  /// The most recently used textures, the latest first. They are kept because PhysX binds a
+  /// reference before every launch, usually to one of the same few buffers.
   std::vector<Binding> bindings;
-  /// What the module's variable holds. It is null, or that of the first binding.
+  /// The texture whose handle the module's variable currently holds. It is either null or that of
+  /// the first binding.
   const runtime::Texture* texture = nullptr;
 };
 
@@ -61,7 +66,7 @@ struct SurfaceReference : Part {
 struct Module : Object {
   explicit Module(std::unique_ptr<runtime::Module> loaded) : code(std::move(loaded)) {}
 
-  /// The handle of a part, which is made when first asked for.
+  /// Returns the handle of the part with that name, and creates the part on first use.
   template <typename T>
   Handle partNamed(Call& call, const char* name) {
     if (const auto known = parts.find(name); known != parts.end()) return known->second;
@@ -75,15 +80,15 @@ struct Module : Object {
 
   std::unique_ptr<runtime::Module> code;
   std::map<std::string, Handle, std::less<>> parts;
-  /// Its variables have blocks, so that they can be copied to and from.
+  /// Whether each variable has been given a `Block`, which copies to and from it need.
   bool hasBlocks = false;
 };
 
-/// Into the current context. These may wait.
+/// `loadModule` loads into the current context. Both functions may wait, and so release the lock.
 Handle loadModule(Call& call, SourceFile source);
 void unloadModule(Call& call, Handle module);
 
-/// The handle is a function's, or that of a library's kernel. Defined in libraries.cpp.
+/// Accepts the handle of a module's function or of a library's kernel. Defined in libraries.cpp.
 Function& findFunction(Call& call, Handle handle);
 
 /// Brings a kernel's texture references up to date. Defined in references.cpp.

@@ -28,12 +28,12 @@ std::string nameOf(const Block& block) { return fmt::format("at_{:x}", block.sta
 /// The device's state before a launch, and then what the launch changed.
 class Snapshot {
  public:
-  /// `launch` has only its name and its launch.
+  /// `launch` is a case in which only the name and the launch are filled in.
   Snapshot(Gpu& gpu, runtime::Module& module, const Manifest& manifest, suite::Case launch,
            Recorder::Memory earlier)
       : gpu_(gpu), module_(module), case_(std::move(launch)), earlier_(std::move(earlier)) {
     for (const auto& entry : gpu.deviceBlocks) addBlock(entry.second);
-    // What a 32-bit kernel reaches of the host's memory is among those.
+    // The host memory that a 32-bit kernel can reach is already among the device's blocks.
     for (const auto& entry : gpu.hostBlocks) {
       if (kAddressSize == 64 && entry.second.memory != nullptr) addBlock(entry.second);
     }
@@ -47,7 +47,8 @@ class Snapshot {
     }
   }
 
-  /// Every buffer is a result, and none has a reference yet.
+  /// Returns the case as it is before the launch. Every buffer is listed as a result, without an
+  /// expected value.
   const suite::Case& unfinished() {
     for (const auto& entry : case_.buffers) case_.expectations.push_back({.name = entry.first});
     return case_;
@@ -60,7 +61,8 @@ class Snapshot {
       std::optional<Bytes> after = readIfChanged(*block, buffer.contents.first);
       if (!after) continue;
       buffer.type = suite::guessType(*after);
-      // A variable's block is only its twin for pointers, and the variable itself is checked below.
+      // A variable's block exists only so that pointers to it work. The variable itself is checked
+      // below.
       if (block->owned != nullptr || block->kind == Block::Kind::Mapped)
         expect({.name = nameOf(*block)}, std::move(*after));
     }
@@ -75,7 +77,7 @@ class Snapshot {
       if (after != before.bytes)
         expect({.name = name, .isVariable = true, .type = type}, std::move(after));
     }
-    // A launch that changes nothing must be seen to change nothing.
+    // If the launch changed nothing, the case checks that every buffer stays the same.
     if (case_.expectations.empty()) {
       for (const auto& [name, buffer] : case_.buffers)
         expect({.name = name}, buffer.contents.first);
@@ -196,7 +198,8 @@ void Recorder::reportIfEmpty() const noexcept try {
 void Recorder::record(Call& call, Function& function, const runtime::LaunchShape& shape,
                       std::span<const uint8_t> arguments, const std::function<void()>& launch) {
   const uint64_t number = launchCount_;
-  // The reads below keep the lock, so no host function may be waiting for it.
+  // The reads below wait without releasing the lock, so let all queued work, including host
+  // functions, finish first.
   while (call.queue().progress() != call.queue().mark()) call.waitForAll();
   const Manifest& manifest = function.kernel(call).manifest();
   suite::Case saved{suite::caseNameFor(number, function.name)};

@@ -10,10 +10,11 @@ namespace ptxvk::cuda {
 class Call;
 struct Function;
 
-/// Saves a program's launches as a suite, each as a case with all that it could read.
+/// Saves a program's launches as a suite. Each launch becomes one case, with all the memory that it
+/// could read.
 class Recorder {
  public:
-  /// The bytes of each block and the type that they seem to have, by its id.
+  /// The contents of each block and the type that they appear to have, keyed by the block's id.
   using Memory = std::map<uint64_t, std::pair<runtime::Bytes, ir::Type>>;
 
   explicit Recorder(runtime::CaptureSettings settings) : settings_(std::move(settings)) {}
@@ -21,7 +22,7 @@ class Recorder {
   /// Counts a launch, and says whether to save it.
   bool wants(std::string_view kernel);
 
-  /// For the program's end: says so in the log if no launch was wanted.
+  /// Call this when the program ends. If no launch matched the filter, it says so in the log.
   void reportIfEmpty() const noexcept;
 
   /// Calls `launch`, and waits for the device before and after. If the capture cannot be written,
@@ -33,7 +34,7 @@ class Recorder {
   Memory memory_;
   runtime::CaptureSettings settings_;
   uint64_t launchCount_ = 0;
-  /// Those launched, until one is wanted.
+  /// The names of the kernels that were launched before the first match, for `reportIfEmpty`.
   std::set<std::string, std::less<>> passedOver_;
   std::optional<runtime::suite::Capture> capture_;
 };

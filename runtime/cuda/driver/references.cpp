@@ -34,7 +34,8 @@ bool isArray(const Resource& resource) {
   return resource.type == kArrayResource || resource.type == kMipmapResource;
 }
 
-/// A program may free what a reference views, as long as no kernel reads it.
+/// Whether the memory or array behind a reference still exists. A program may free it while it is
+/// bound, as long as no kernel reads it.
 bool viewsAnything(Call& call, const Resource& resource) {
   return isArray(resource) ? call.gpu().objects.contains(resource.array)
                            : reachableBlockAt(call.gpu(), resource.memory.start) != nullptr;
@@ -88,7 +89,7 @@ void bindTextures(Call& call, const Function& function) {
                                           : nullptr;
     if (std::exchange(reference.texture, texture) != texture)
       store(reference, texture == nullptr ? 0 : texture->handle());
-    // A texture would keep the memory of an array that has been destroyed.
+    // Drop the textures of arrays that have been destroyed, since they would keep the memory alive.
     std::erase_if(reference.bindings, [&](const TextureReference::Binding& binding) {
       return isArray(binding.resource) && !viewsAnything(call, binding.resource);
     });

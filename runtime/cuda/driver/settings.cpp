@@ -42,7 +42,8 @@ void chooseMemory(runtime::Options& options, const vulkan::DeviceInfo& device) {
 Settings readSettings() {
   runtime::Options options{.device = runtime::inEnvironment("PTXVK_DEVICE"),
                            .translation = {.math = runtime::mathModeInEnvironment()}};
-  // A bad setting of the cache is reported with the others.
+  // This throws if the cache's variables are invalid, so that they are reported now, like the
+  // others.
   runtime::Cache::standard();
   const std::vector<vulkan::DeviceInfo>& devices = vulkan::Instance::get().devices();
   const vulkan::DeviceInfo& device = devices[runtime::chooseDevice(devices, options.device)];

@@ -6,14 +6,14 @@
 
 namespace ptxvk::cuda {
 
-/// What the environment chooses, which holds for the life of the process.
+/// The settings from environment variables. They are read once, and apply until the process ends.
 struct Settings {
   runtime::Options options;
   const vulkan::DeviceInfo* device = nullptr;
   runtime::CaptureSettings capture;
 };
 
-/// Throws, with the remedy, for a bad variable or if there is no usable device.
+/// Throws if a variable is invalid or there is no usable device. The message says what to do.
 Settings readSettings();
 
 }  // namespace ptxvk::cuda

@@ -63,14 +63,16 @@ void Driver::flushSoon() {
   hasWork_.notify_one();
 }
 
-// A program may poll pinned memory for a kernel's result, and make no further call.
+// The background thread that submits recorded work. It is needed because a program may poll pinned
+// memory for a kernel's result, and make no further call that would submit the kernel.
 void Driver::runFlusher() {
-  // Long enough for a burst of calls to share a submission. It grows for a program that submits its
-  // work by waiting for it, which this thread would only slow down.
+  // The delay lets a burst of calls share one submission. It grows if the program submits its own
+  // work by waiting for it, because this thread would then only slow the program down.
   constexpr std::chrono::microseconds kShortestDelay(100);
   constexpr std::chrono::microseconds kLongestDelay(1600);
   std::chrono::microseconds delay = kShortestDelay;
-  // Mirrors are kept up to date while kernels run, for at most this share of the time.
+  // The copies of registered memory are also updated while kernels run. After each update, the
+  // thread sleeps this many times as long as the update took.
   constexpr int kIdleShare = 10;
   std::chrono::steady_clock::duration lastTurn{};
   std::unique_lock lock(mutex);
@@ -100,12 +102,13 @@ void Driver::runFlusher() {
 
 void Driver::finishAtExit() noexcept {
   try {
-    // Long enough for the last kernels to print. One that the program has given up on may never
-    // end.
+    // This gives the last kernels time to print. The wait must be limited, because a kernel that
+    // the program has given up on may never end.
     constexpr std::chrono::seconds kPatience(2);
     const std::lock_guard lock(mutex);
     if (!gpu || hasExited_ || HostFunctions::isCaller()) return;
-    // They use statics that are about to go.
+    // Stop the compiling threads first, because they use static objects that are about to be
+    // destroyed.
     gpu->runtime.workers().stop();
     if (gpu->runtime.finishesWithin(kPatience)) {
       gpu->runtime.finishWork();
@@ -142,8 +145,9 @@ void Driver::watchForExit() {
   watchThreadForExit();
 }
 
-// Compilers make statics that are destroyed before that handler runs. The main thread's own objects
-// go earlier still.
+// The shader compilers create static objects that are destroyed before the `atexit` handler above
+// runs. The main thread's thread-local objects are destroyed earlier still, so one of those
+// finishes the work.
 void Driver::watchThreadForExit() {
   struct Early {
     ~Early() {

@@ -18,19 +18,20 @@
 
 namespace ptxvk::cuda {
 
-/// Something that a program makes, and that goes with its context.
+/// An object that a program has created. It is destroyed together with the context that owns it.
 struct Object {
   Object() = default;
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   virtual ~Object() = default;
 
-  /// The context.
+  /// The handle of that context.
   Handle owner{};
 };
 
-/// The one queue runs all work in order, which keeps every order that CUDA promises. So a stream
-/// need only know how far its own work reaches.
+/// A single queue runs the work of all streams in order, which satisfies every ordering that CUDA
+/// promises. A stream therefore only has to remember where in the queue its latest work is. Such a
+/// position in the queue is called a mark.
 struct Stream : Object {
   static constexpr unsigned kNonBlocking = 1;
 
@@ -39,22 +40,25 @@ struct Stream : Object {
   uint64_t mark = 0;
 };
 
-/// What one of NVIDIA's runtimes keeps in a context.
+/// A value that one of NVIDIA's runtimes has stored in a context, through an export table.
 struct ContextValue {
   void* value;
-  /// Called when the context goes. May be null.
+  /// Called when the context is destroyed. May be null.
   void(CUDAAPI* destroy)(Handle context, void* key, void* value);
 };
 
 inline constexpr Handle kPrimary{0x100};
 
-/// Contexts share the device, its memory and its queue. One is an owner of objects, and of a fault.
+/// A CUDA context. All contexts share the device, its memory and its queue, so a context only owns
+/// objects and records whether one of its kernels has faulted.
 struct Context {
-  /// Unlike the primary context's handle, never used again.
+  /// A unique number. The handle is not enough, because the primary context keeps its handle when
+  /// it is reset.
   uint64_t id = 0;
   unsigned flags = 0;
   unsigned references = 1;
-  /// Its mark covers the work of the streams that block, too.
+  /// The mark of this stream also covers the work of all streams that were not created as
+  /// non-blocking.
   Stream defaultStream;
   /// Once a kernel has faulted, the context's calls all return this.
   Result fault = Result::Success;
@@ -68,8 +72,9 @@ struct Context {
 
 /// Memory that a program has a pointer to.
 struct Block {
-  /// `Mapped` is pinned memory again, under the pointer by which 32-bit kernels reach it, or
-  /// the mirror of registered memory.
+  /// A `Mapped` block is a second entry for host memory, under the pointer through which kernels
+  /// reach it. It stands for pinned memory in a 32-bit program, or for the copy of registered
+  /// memory.
   enum class Kind : uint8_t { Device, Variable, Mapped, Pinned, Managed, Registered };
 
   Kind kind;
@@ -77,37 +82,42 @@ struct Block {
   uintptr_t start;
   size_t size;
   unsigned flags = 0;
-  /// Null for registered memory, until the program asks where kernels see it.
+  /// For registered memory, this is null until the program asks for a device pointer to it.
   const runtime::Allocation* memory = nullptr;
   uint64_t offset = 0;
   /// Null for a variable or a mapping, whose memory has another owner.
   std::unique_ptr<runtime::Allocation> owned{};
   std::shared_ptr<Mirror> mirror{};
-  /// Unlike its start, never used again. The driver's lock guards the count.
+  /// A unique number, since a later block may get the same address. The driver's lock guards
+  /// `count`.
   uint64_t id = ++count;
   static inline uint64_t count = 0;
 };
 
-/// By start. Device and host have one each, since a 32-bit pointer could be either's.
+/// Blocks, keyed by their start address. The device and the host have separate maps, because in a
+/// 32-bit program the same value can be both a device pointer and a host pointer.
 using Blocks = std::map<uintptr_t, Block>;
 
-/// All that exists only while some context does. Each member may depend on those before it.
+/// The open device and everything on it. It exists only while there is at least one context. Each
+/// member may depend on those declared before it.
 struct Gpu {
   explicit Gpu(const runtime::Options& options) : runtime(options) {}
 
-  /// Has another thread call it after the work so far, and holds later work back until it returns.
+  /// Has another thread call `function` when the work so far has finished. Later work waits until
+  /// it returns.
   void runOnHost(std::function<void()> function);
 
   runtime::Context runtime;
   Blocks deviceBlocks;
   Blocks hostBlocks;
-  /// Oldest first. PhysX loads the same modules again at each change of scene.
+  /// Unloaded modules, the oldest first. They are kept because PhysX loads the same modules again
+  /// at each change of scene.
   std::deque<std::unique_ptr<runtime::Module>> unloadedModules;
   std::map<Handle, std::unique_ptr<Object>> objects;
-  /// Texture and surface objects, by the values that kernels know them by.
+  /// Texture and surface objects, keyed by the handles that kernels use for them.
   std::multimap<uint64_t, std::unique_ptr<Object>> imageObjects;
   std::optional<HostFunctions> hostFunctions;
-  /// The queue's mark after the latest of them.
+  /// The queue's mark after the latest host function.
   uint64_t hostFunctionMark = 0;
   HostWrites hostWrites;
   Mirrors mirrors;
@@ -123,33 +133,36 @@ struct Driver {
   /// No value is used twice, so a stale handle is an error and never another object.
   Handle newHandle() { return Handle{++handleCount_}; }
 
-  /// Has the recorded commands submitted in a moment, unless a call does so first.
+  /// Has a background thread submit the recorded commands shortly, unless a call submits them
+  /// first.
   void flushSoon();
-  /// Sees to it that the device is idle before its driver is torn down.
+  /// Arranges for the device to be idle at exit, before the Vulkan driver is shut down.
   void watchForExit();
-  /// A part of that, which Linux needs on the main thread.
+  /// The part of `watchForExit` that must also be done on the main thread, on Linux.
   static void watchThreadForExit();
   [[nodiscard]] bool isExiting() const;
-  /// These do nothing unless one was asked for. Games are often killed, and Windows runs nothing at
-  /// exit, so it is also logged now and then.
+  /// These log the kernels' timings if `PTXVK_PROFILE` is set. The timings are logged periodically
+  /// too, because games are often killed, and on Windows we cannot do any work at exit.
   void logProfile();
   void logProfileIfDue();
   /// Call it once, when `settings` have been read.
   void start();
-  /// The child of a fork has none of the threads that would do its work.
+  /// Whether this is the child of a fork. It cannot use CUDA, because it lacks our background
+  /// threads.
   [[nodiscard]] bool isForked() const { return isForked_; }
 
   std::mutex mutex;
   std::optional<Settings> settings;
-  /// From `cuInit` on, if there is to be a capture.
+  /// Created by `cuInit` if launches are to be captured.
   std::optional<Recorder> recorder;
   std::map<Handle, Context> contexts;
   /// Words that NVIDIA's runtimes leave with the driver, to fetch them again later.
   std::map<Handle, uintptr_t> records;
   std::unique_ptr<Gpu> gpu;
-  /// The calls that have let go of the mutex to wait. `gpu` stays while there are any.
+  /// The number of calls that have released the mutex in order to wait. `gpu` is not destroyed
+  /// while there are any.
   unsigned waiterCount = 0;
-  /// Those of them that are compiling. No module is unloaded while there are any.
+  /// How many of those calls are compiling. No module is unloaded while there are any.
   unsigned compilerCount = 0;
   std::condition_variable waiterLeft;
 
@@ -157,7 +170,7 @@ struct Driver {
   void runFlusher();
   void finishAtExit() noexcept;
 
-  /// Above the values that stand for default streams and the primary context.
+  /// Handles start above the special values for the default streams and the primary context.
   uintptr_t handleCount_ = 0x10000;
   std::condition_variable hasWork_;
   std::chrono::steady_clock::time_point profileLogged_ = std::chrono::steady_clock::now();

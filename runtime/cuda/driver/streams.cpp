@@ -92,7 +92,7 @@ Result CUDAAPI cuStreamGetId(Handle stream, uint64_t* id) {
   });
 }
 
-// No capture can begin.
+// Stream capture is not supported, so a stream is never being captured.
 Result CUDAAPI cuStreamIsCapturing(Handle stream, int* status) {
   return serve([&](Call& call) {
     call.stream(stream);

@@ -11,7 +11,8 @@
 namespace ptxvk::cuda {
 namespace {
 
-/// Its value is the handle of its array's one surface, so several may have the same.
+/// A surface object's value is the handle of its array's only surface, so several objects can have
+/// the same value.
 struct SurfaceObject : Object {};
 
 runtime::Extent extentOf(size_t width, size_t height, size_t depth) {
@@ -84,7 +85,8 @@ template <typename T>
 void destroyImageObject(Call& call, uint64_t value) {
   auto& objects = call.gpu().imageObjects;
   if (value == 0) return;
-  // A surface may outlive its array, whose value a texture then gets.
+  // A surface object may outlive its array, and a new texture can then get the same value. So look
+  // for an object of the right kind.
   const auto [first, last] = objects.equal_range(value);
   const auto found = std::find_if(first, last, [](const auto& entry) {
     return dynamic_cast<T*>(entry.second.get()) != nullptr;

@@ -5,7 +5,7 @@
 
 namespace ptxvk::cuda {
 
-/// An array of its own, or one level of a mipmapped one.
+/// A CUDA array. It is either a separate array, or one level of a mipmapped array.
 struct Array : Object {
   Array3D description{};
   std::shared_ptr<const runtime::Image> image;
@@ -17,7 +17,7 @@ struct Array : Object {
 struct MipmappedArray : Object {
   Array3D description{};
   std::shared_ptr<const runtime::Image> image;
-  /// Those that the program has asked for.
+  /// The handles of the levels that the program has asked for.
   std::map<uint32_t, Handle> levels;
 };
 

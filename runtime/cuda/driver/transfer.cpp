@@ -9,7 +9,8 @@
 namespace ptxvk::cuda {
 namespace {
 
-/// A long read goes through this much mapped memory at a time, since a heap of it may be small.
+/// A long download goes through mapped memory in pieces of this size, because a device may have
+/// little such memory.
 constexpr uint64_t kReadBytes = 8 << 20;
 /// An upload from pinned memory up to this size is read at the call.
 constexpr uint64_t kStagedBytes = 4 << 20;
@@ -75,7 +76,8 @@ End endOf(Call& call, const CopySide& side, const Size& size) {
   const bool hasRows = size.height > 1 || size.depth > 1;
   require(!hasRows || side.pitch >= size.rowBytes, "the pitch is less than a row");
   require(size.depth == 1 || side.rowsPerSlice >= size.height, "a slice has too few rows");
-  // No memory is this large, and no sum of exact figures below it overflows.
+  // Check the size in floating point first, so that the integer sums below cannot overflow. No real
+  // memory is as large as this limit.
   const auto real = [](uint64_t value) { return static_cast<double>(value); };
   const double rows = (real(side.z) + real(size.depth - 1)) * real(side.rowsPerSlice) +
                       real(side.y) + real(size.height - 1);
@@ -88,7 +90,8 @@ End endOf(Call& call, const CopySide& side, const Size& size) {
   const auto address =
       static_cast<uintptr_t>(base + side.z * end.slicePitch + side.y * end.pitch + side.xBytes);
   const Gpu& gpu = call.gpu();
-  // As with CUDA's unified addresses, a pointer's own kind counts for more than what is said of it.
+  // As with CUDA's unified addressing, where a pointer really points takes precedence over the
+  // memory type that the caller has stated.
   const bool mayBeOnDevice = side.type != kHostMemory || kAddressSize == 64;
   const Block* block = mayBeOnDevice ? reachableBlockAt(gpu, address) : nullptr;
   if (block == nullptr) {
@@ -214,8 +217,9 @@ bool awaitsHostFunction(Call& call) {
   return mark != 0 && call.queue().progress() < mark;
 }
 
-/// PhysX writes to its staging memory again soon after an asynchronous upload, and counts on the
-/// GPU being quicker. So the source is read at once, unless earlier work may still change it.
+/// PhysX overwrites its staging memory soon after starting an asynchronous upload, and relies on
+/// the GPU having read it by then. So the source is read during the call, unless earlier work may
+/// still change it.
 void readAtTheCall(Call& call, End& from, const Size& size) {
   if (!from.isPinned() || size.bytes() > kStagedBytes || awaitsHostFunction(call)) return;
   HostWrites& writes = call.gpu().hostWrites;
@@ -233,7 +237,8 @@ void transfer(Call& call, const Copy3D& copy, Ordering ordering) {
   const End to = endOf(call, copy.to, size);
   End from = endOf(call, copy.from, size);
   if (from.host != nullptr && to.host == nullptr && awaitsHostFunction(call)) {
-    // The function may write the source. After a wait, the ends must be looked up again.
+    // A queued host function may write to the source, so wait for it. Waiting releases the lock, so
+    // both ends of the copy must then be looked up again.
     call.waitFor(call.gpu().hostFunctionMark);
     return transfer(call, copy, ordering);
   }

@@ -4,11 +4,11 @@
 
 namespace ptxvk::cuda {
 
-/// The stream of an asynchronous call. A synchronous one has none: it works in the default stream,
-/// and waits if the host can see the memory.
+/// The stream of an asynchronous call, or nothing for a synchronous one. A synchronous call uses
+/// the default stream, and waits if the host can see the memory involved.
 using Ordering = std::optional<Handle>;
 
-/// Every copy is one of these. One into memory that is not pinned always waits.
+/// Carries out any kind of copy. A copy into ordinary host memory always waits for earlier work.
 void transfer(Call& call, const Copy3D& copy, Ordering ordering);
 
 struct Fill {
