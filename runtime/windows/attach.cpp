@@ -15,7 +15,8 @@ bool isEmulated(HANDLE process) {
   return IsWow64Process(process, &result) != 0 && result != 0;
 }
 
-/// A thread runs its queued calls once the system has set its process up, before the entry point.
+/// Queues a call of `LoadLibraryW` on the process's main thread. The thread runs it after Windows
+/// has set the process up, but before the program's entry point.
 bool queueLoad(const PROCESS_INFORMATION& process, const fs::path& library) {
   const size_t bytes = (library.native().size() + 1) * sizeof(wchar_t);
   void* path = VirtualAllocEx(process.hProcess, nullptr, bytes, MEM_COMMIT, PAGE_READWRITE);

@@ -4,14 +4,16 @@
 
 namespace ptxvk::windows {
 
-/// The launcher's option with which it attaches to another process, given its id and its thread's.
+/// The option that makes the launcher attach the loader to an existing process. It is followed by
+/// the ids of that process and of its main thread.
 inline constexpr const wchar_t* kAttachOption = L"--attach";
 
-/// Has a process that was created suspended load the loader before its own code runs. Returns
-/// false, and says why in the log, if it cannot.
+/// Makes a process that was created suspended load `ptxvk-loader.dll` before its own code runs. If
+/// that is not possible, it logs the reason and returns false.
 bool attachLoader(const PROCESS_INFORMATION& process);
 
-/// Whether the calling thread is inside that function, which may start a helper.
+/// Whether the calling thread is inside `attachLoader`. That function may start a helper process,
+/// which must not get the loader itself.
 bool isAttaching();
 
 }  // namespace ptxvk::windows

@@ -23,15 +23,15 @@ int attachAsHelper(const wchar_t* processId, const wchar_t* threadId) {
 }
 
 void prepareEnvironment(const fs::path& program) {
-  // The program's own imports are found before the loader runs. Windows passes over a library of
-  // the other architecture.
+  // Windows resolves the program's own imports before our loader runs, so our folders go on the
+  // PATH. Both can be there, because Windows skips a library of the wrong architecture.
   const fs::path folder = pathOf(nullptr).parent_path();
   const Architecture& other = kOwnArchitecture.bits == 64 ? kX86 : kX64;
   const wchar_t* path = _wgetenv(L"PATH");
   _wputenv_s(L"PATH", (folder.native() + L';' + (folder.parent_path() / other.folder).native() +
                        L';' + (path == nullptr ? L"" : path))
                           .c_str());
-  // Its children may lie anywhere, and should share its log.
+  // The programs that it starts may be in other folders, but should write to the same log.
   if (_wgetenv(L"PTXVK_LOG") == nullptr)
     _wputenv_s(L"PTXVK_LOG", fs::absolute(program).replace_filename("ptxvk.log").c_str());
 }
@@ -55,7 +55,8 @@ int launch(const fs::path& program) {
     return kUnusable;
   }
   ResumeThread(process.hThread);
-  // Steam takes a game to be running for as long as this is.
+  // Wait for the game, because Steam considers it to be running only for as long as the launcher
+  // is.
   WaitForSingleObject(process.hProcess, INFINITE);
   DWORD status = 0;
   GetExitCodeProcess(process.hProcess, &status);

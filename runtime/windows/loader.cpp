@@ -1,5 +1,6 @@
-// The library that makes a program load ours. The launcher injects it under its own name. Under the
-// name of a system library it is a drop-in, which a game imports and which passes all calls on.
+// The loader, which makes a program use our nvcuda.dll and nvapi.dll. The launcher injects it under
+// its own name. It can also be given the name of a system library that the game imports. It is then
+// called the drop-in, and passes all calls on to the real library.
 #include "runtime/cuda/log.h"
 #include "runtime/windows/hooks.h"
 #include "runtime/windows/modules.h"
@@ -48,7 +49,7 @@ void start() {
   const std::string name = nameOf(ownModule());
   const bool isInjected = name == kLoader;
   if (!isInjected) forwardTo(name);
-  // The hooks stay, so their code must.
+  // The hooks are never removed, so this DLL must never be unloaded.
   HMODULE pinned = nullptr;
   GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_PIN, pathOf(ownModule()).c_str(), &pinned);
   if (isInjected && !followChildren())
@@ -58,7 +59,8 @@ void start() {
 
   const std::string program = pathOf(nullptr).filename().string();
   const std::filesystem::path driver = pathOf(ownModule()).replace_filename(kDriver);
-  // An import by name passes no hook, and takes the library of that name that is loaded already.
+  // Load our driver now. A static import of nvcuda.dll bypasses the hook, but Windows satisfies it
+  // with a library of that name that is already loaded.
   if (LoadLibraryW(driver.c_str()) == nullptr) {
     cuda::logProblem(program + " gets no GPU, because " + driver.string() +
                      " is missing, or is for another architecture");

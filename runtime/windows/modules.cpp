@@ -34,7 +34,7 @@ std::string nameOf(HMODULE module) {
 HMODULE loadSystemLibrary(std::string_view name) {
   std::wstring folder(MAX_PATH, L'\0');
   folder.resize(GetSystemDirectoryW(folder.data(), MAX_PATH));
-  // The loader leaves paths of this form alone.
+  // The loader does not redirect a path that starts with this prefix.
   return LoadLibraryW(
       (std::filesystem::path(LR"(\\?\)" + folder) += '\\' + std::string(name)).c_str());
 }

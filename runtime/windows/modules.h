@@ -6,23 +6,25 @@
 
 #include "runtime/windows/names.h"
 
-// The libraries and the program of this process.
+// Helpers for finding and loading the DLLs and the program of this process.
 namespace ptxvk::windows {
 
 inline constexpr const Architecture& kOwnArchitecture = sizeof(void*) == 8 ? kX64 : kX86;
 
-/// Null for an address in none.
+/// Returns the DLL or program that contains the address, or null if none does.
 HMODULE moduleAt(const void* address);
-/// The one that this code is linked into.
+/// Returns the DLL or program that this code is linked into.
 HMODULE ownModule();
-/// For null, the program's.
+/// Returns the module's path, or the program's if `module` is null.
 std::filesystem::path pathOf(HMODULE module);
 /// The file's name, in lower case.
 std::string nameOf(HMODULE module);
 
-/// The system's library of that name, even if the loader redirects it. Null if there is none.
+/// Loads the library of that name from the system folder, bypassing the loader's redirection.
+/// Returns null if there is none.
 HMODULE loadSystemLibrary(std::string_view name);
-/// The library that ours has replaced in its folder. Null if there is none.
+/// Loads the library that `ptxvk install` renamed to make room for this one. Returns null if there
+/// is none.
 HMODULE loadReplacedLibrary();
 
 template <typename Function = void>
@@ -32,7 +34,8 @@ Function* exportOf(HMODULE module, const char* name) {
   return reinterpret_cast<Function*>(address);
 }
 
-/// Marks the process as one that a loader works in. Returns false if it was marked already.
+/// Records that a copy of the loader is active in this process. Returns false if another copy has
+/// already done so.
 bool claimProcess();
 bool isProcessClaimed();
 

@@ -20,11 +20,13 @@ inline constexpr std::string_view kDriver = "nvcuda.dll";
 inline constexpr std::string_view kLoader = "ptxvk-loader.dll";
 inline constexpr std::string_view kLauncher = "ptxvk-launch.exe";
 
-/// Libraries that most games import. Under one of these names, the loader is a drop-in.
+/// System libraries that most games import. When the loader is copied to one of these names, the
+/// game loads it by itself. It is then called the drop-in.
 inline constexpr std::array<std::string_view, 3> kDropInNames{"dinput8.dll", "version.dll",
                                                               "winmm.dll"};
 
-/// Ends the name of a file that one of ours has replaced, and goes on calling.
+/// The suffix that is added to a file's name when one of ours replaces it. Our file passes calls on
+/// to the renamed one.
 inline constexpr std::string_view kReplacedSuffix = ".before-ptxvk";
 
 }  // namespace ptxvk::windows

@@ -1,4 +1,5 @@
-// nvapi.dll: as much as PhysX needs to choose a GPU. Every other caller gets the real library.
+// Our nvapi.dll, which implements just enough for PhysX to choose a GPU. Every other caller is
+// passed on to the real library.
 #include <algorithm>
 #include <cstring>
 
@@ -17,7 +18,8 @@ constexpr uint32_t kDriverVersion = 58000;
 constexpr char kBranch[] = "r580_00";
 constexpr char kAdapter[] = "ptxvk";
 
-/// A structure starts with a word that has its size below its revision.
+/// Every nvapi structure starts with a word that has its size in the low 16 bits, and its revision
+/// in the high 16.
 template <typename Structure>
 constexpr uint32_t versionWord(uint32_t revision) {
   return sizeof(Structure) | revision << 16;
@@ -90,7 +92,8 @@ Status listComputeGpus(uint32_t* topology) {
   return kOk;
 }
 
-/// PhysXDevice 18 tests whether this exists with an `IndirectTopology` whose pointer is garbage.
+/// PhysXDevice 18 checks that this function exists by calling it with an `IndirectTopology` whose
+/// pointer is garbage, so that pointer must not be used.
 Status listComputeGpusInline(uint32_t* topology) {
   const bool isIndirect = topology != nullptr && *topology == versionWord<IndirectTopology>(2);
   return isIndirect ? kIncompatibleVersion : listComputeGpus(topology);
@@ -124,7 +127,8 @@ void* ownFunction(uint32_t id) {
   }
 }
 
-/// FleX's Direct3D library is not among these: it uses nvapi for its shaders.
+/// Whether the caller is a physics library that uses nvapi to choose a GPU. FleX's Direct3D library
+/// does not count, because it uses nvapi for its shaders.
 bool choosesPhysicsGpu(HMODULE caller) {
   if (caller == nullptr || caller == GetModuleHandleW(nullptr)) return false;
   const std::string name = nameOf(caller);
@@ -132,7 +136,7 @@ bool choosesPhysicsGpu(HMODULE caller) {
                              [&](const char* start) { return name.starts_with(start); });
 }
 
-/// NVIDIA's or DXVK-NVAPI. Null if there is neither.
+/// Returns the real nvapi library, which is NVIDIA's or DXVK-NVAPI, or null if there is neither.
 HMODULE realLibrary() {
   static const HMODULE kLibrary = [] {
     HMODULE library = loadReplacedLibrary();
@@ -154,7 +158,8 @@ extern "C" {
 __declspec(dllexport) void* nvapi_QueryInterface(uint32_t id) {
   if (choosesPhysicsGpu(moduleAt(__builtin_return_address(0)))) return ownFunction(id);
   if (realLibrary() != nullptr) return realFunction("nvapi_QueryInterface", id);
-  // A game that has only been given the loader must not take its GPU for one of NVIDIA's.
+  // If the loader is active, the game did not ask for this library, and must not conclude from it
+  // that its GPU is NVIDIA's.
   return isProcessClaimed() ? nullptr : ownFunction(id);
 }
 

@@ -7,7 +7,8 @@
 
 namespace ptxvk::doctor {
 
-/// How a target runs what PTX can ask for, in words.
+/// Descriptions, for `ptxvk doctor`, of which PTX features a target runs natively, which ptxvk
+/// emulates on it, and which are refused.
 struct Abilities {
   std::vector<std::string> native;
   std::vector<std::string> emulated;

@@ -11,11 +11,11 @@ namespace ptxvk::doctor {
 
 struct Check {
   std::string name;
-  /// Empty if it passed.
+  /// What went wrong, or an empty string if the check passed.
   std::string failure;
 };
 
-/// Runs a small kernel for each kind of thing that drivers get wrong.
+/// Runs one small kernel for each area in which drivers tend to give wrong results.
 std::vector<Check> runSelfTest(runtime::Context& context);
 
 }  // namespace ptxvk::doctor

@@ -12,11 +12,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Players also name the game's .exe.
+/// Returns the folder that the argument names. Players may name the game's .exe instead, so that is
+/// accepted too.
 fs::path folderIn(const CLI::Option* option) {
   std::string text = option->as<std::string>();
 #ifdef _WIN32
-  // What is left of "C:\Game\", whose last backslash has escaped the quote.
+  // In "C:\Game\", the last backslash escapes the closing quote, so the argument ends in a quote
+  // instead of a backslash.
   if (text.ends_with('"')) text.back() = '\\';
 #endif
   std::error_code error;

@@ -11,11 +11,12 @@ class App;
 // it has run.
 namespace ptxvk::games {
 
-/// `package` gives the folder with x86/ and x64/, unless the user names one.
+/// `package` returns the default folder of the Windows package, which contains x86/ and x64/.
 void addInstall(CLI::App& app, int& status, std::filesystem::path (*package)());
 void addUninstall(CLI::App& app);
 
-/// Gives `doctor` its folder. Without one, it runs `otherwise`; if that is empty, one is required.
+/// Adds the optional folder argument to `doctor`. If the user gives no folder, the command runs
+/// `otherwise`. If `otherwise` is empty, the folder is required.
 void addFolderToDoctor(CLI::App& doctor, int& status, const std::function<int()>& otherwise);
 
 }  // namespace ptxvk::games

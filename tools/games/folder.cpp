@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A game or a prefix has far fewer. A whole disk would take minutes.
+/// A game or a prefix has far fewer files than this. The limit stops us from searching a whole
+/// disk, which would take minutes.
 constexpr size_t kMostEntries = 1'000'000;
 
 bool importsAny(const PeFile& file, bool (*isWanted)(std::string_view)) {
@@ -24,8 +25,9 @@ bool importsAny(const PeFile& file, bool (*isWanted)(std::string_view)) {
 bool isPhysics(std::string_view name) { return !familyOf(name).empty(); }
 bool isCuda(std::string_view name) { return familyOf(name) == "CUDA"; }
 
-/// A game that loads PhysX by name imports nothing of it, and one that uses the System Software may
-/// not even ship a library. So a weaker sign counts where no program shows a stronger one.
+/// How strong the evidence is that a program is the game. A game that loads PhysX at run time
+/// imports nothing from it, and one that uses the System Software may not even ship a PhysX
+/// library. Weaker evidence therefore counts if no program has stronger evidence.
 enum class Sign : uint8_t { None, IsInRoot, LiesBesidePhysics, ImportsPhysics };
 
 Sign signOf(const PeFile& program, const Folder& folder) {
@@ -140,7 +142,7 @@ fs::path driveOf(const fs::path& folder) {
 }
 
 bool isOurLibrary(const fs::path& path) {
-  // Each of them writes the log, and so holds this text.
+  // All of our libraries contain the logging code, and therefore this text.
   constexpr std::string_view kMark = "ptxvk: out of memory";
   std::error_code ignored;
   return fs::is_regular_file(fs::symlink_status(path, ignored)) &&

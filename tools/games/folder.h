@@ -9,31 +9,36 @@ namespace ptxvk::games {
 
 struct Folder {
   std::filesystem::path root;
-  /// Those of PhysX, APEX, FleX and CUDA, and any other that imports CUDA. None is ptxvk's.
+  /// The libraries of PhysX, APEX, FleX and CUDA, and any other library that imports CUDA. ptxvk's
+  /// own are left out.
   std::vector<PeFile> libraries;
-  /// The game's program in each folder that has one, which is the largest that uses physics.
+  /// At most one program from each folder: the largest of those that are most likely to use
+  /// physics.
   std::vector<PeFile> programs;
-  /// Why a file could not be looked at, one line each.
+  /// One line for each file that could not be examined, with the reason.
   std::vector<std::string> problems;
 };
 
-/// Throws `InputError` if it is no folder.
+/// Finds the libraries and programs under `root`. Throws `InputError` if that is not a folder.
 Folder examineFolder(const std::filesystem::path& root);
 
-/// The files below a folder, in order. It follows no link to a folder, and leaves out a Wine
-/// prefix's own files and any copy of ptxvk's package.
+/// Lists the files under a folder, sorted by path. It does not follow links to folders, and it
+/// skips the Windows folder of a Wine prefix and any copy of ptxvk's package.
 std::vector<std::filesystem::path> filesBelow(const std::filesystem::path& root);
 
-/// "PhysX", "APEX", "FleX" or "CUDA" for a library's name in lower case, or else empty.
+/// Given a library's file name in lower case, returns "PhysX", "APEX", "FleX" or "CUDA". It returns
+/// an empty string for any other library.
 std::string_view familyOf(std::string_view name);
 
-/// The entry of a folder that Windows would find by that name. If there is none, `folder / name`.
+/// Finds a name in a folder while ignoring case, as Windows does. If there is no such entry, it
+/// returns `folder / name`.
 std::filesystem::path entryNamed(const std::filesystem::path& folder, std::string_view name);
 
 /// The `drive_c` of a Wine prefix, or of Proton's folder for a game. Empty for any other folder.
 std::filesystem::path driveOf(const std::filesystem::path& folder);
 
-/// Whether it is one of ptxvk's libraries, of any release. A link is not.
+/// Whether the file is one of ptxvk's libraries, from any release. A symbolic link never counts as
+/// one.
 bool isOurLibrary(const std::filesystem::path& path);
 
 }  // namespace ptxvk::games

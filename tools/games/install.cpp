@@ -18,10 +18,11 @@ using windows::Architecture;
 using windows::kDropInNames;
 using windows::kReplacedSuffix;
 
-/// Ends the name of a copy that may not be whole yet.
+/// A file has this suffix while it is being copied, and so may be incomplete.
 constexpr std::string_view kUnfinishedSuffix = ".ptxvk-new";
 
-/// Unlike `fs::exists`, true of a link that leads nowhere, as Proton's do outside its container.
+/// Unlike `fs::exists`, this is also true for a broken link. Proton's links are broken when they
+/// are seen from outside its container.
 bool isTaken(const fs::path& path) { return fs::exists(fs::symlink_status(path)); }
 
 fs::path withSuffix(fs::path path, std::string_view suffix) { return path += suffix; }
@@ -32,8 +33,9 @@ void move(const fs::path& from, const fs::path& to) {
   if (error) runtime::failOnFile("move", from, error);
 }
 
-/// A game's update, or Proton, may have put another file where ours was. That one is then the one
-/// to call and to put back, and the earlier one is kept under a number.
+/// Renames the file that we are about to replace. There may already be such a backup, if a game's
+/// update or Proton has overwritten our file since. The newer file is then the one to call and to
+/// restore, so the older backup is kept under a numbered name.
 void setAside(const fs::path& path) {
   const fs::path kept = withSuffix(path, kReplacedSuffix);
   if (isTaken(kept)) {
@@ -46,7 +48,8 @@ void setAside(const fs::path& path) {
   fmt::print("Kept {} as {}\n", path.string(), kept.filename().string());
 }
 
-/// Only renames touch the user's files, so none is ever half there, and no link is written through.
+/// Copies to a temporary name and then renames. That way, none of the user's files is ever half
+/// written, and we never write through a link.
 void place(const fs::path& source, const fs::path& folder, std::string_view name) {
   const fs::path path = entryNamed(folder, name);
   const fs::path unfinished = withSuffix(path, kUnfinishedSuffix);
@@ -62,7 +65,8 @@ void place(const fs::path& source, const fs::path& folder, std::string_view name
   fmt::print("Wrote {}\n", path.string());
 }
 
-/// Throws unless the package has all three, so that nothing is half installed for want of one.
+/// Returns the package's folder for an architecture. Throws unless it has all three libraries, so
+/// that a missing one cannot leave a game half installed.
 fs::path librariesFor(const Architecture& architecture, const fs::path& package) {
   fs::path folder = package / architecture.folder;
   for (const std::string_view name : {windows::kDriver, architecture.nvapi, windows::kLoader}) {
@@ -117,7 +121,8 @@ std::string chooseDropIn(const PeFile& program) {
   return taken;
 }
 
-/// With the star, an override also holds for a full path, and wins over Proton's own.
+/// Prints the `WINEDLLOVERRIDES` setting. The star before each name makes the override apply to
+/// loads by full path too, and take precedence over Proton's own.
 void printOverrides(const std::set<std::string>& libraries) {
   std::vector<std::string> names;
   names.reserve(libraries.size());

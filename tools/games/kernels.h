@@ -7,10 +7,11 @@ namespace ptxvk::games {
 /// Translates the kernels of a game's libraries as the CUDA driver would when the game runs.
 class KernelCheck {
  public:
-  /// With no usable device it translates for the portable target, and cannot warm the cache.
+  /// If there is no usable device, kernels are translated for the portable target, and nothing is
+  /// put in the cache.
   explicit KernelCheck(bool warmsCache);
 
-  /// Its name, or else empty.
+  /// The device's name, or an empty string if there is no usable device.
   [[nodiscard]] const std::string& device() const { return device_; }
   [[nodiscard]] const std::string& whyNoDevice() const { return whyNoDevice_; }
 
@@ -22,7 +23,7 @@ class KernelCheck {
   [[nodiscard]] Result run(runtime::Input input) const;
 
  private:
-  /// Empty if it translates.
+  /// Returns the diagnostics for a kernel that is refused, or an empty string if it translates.
   [[nodiscard]] std::string refusalOf(const runtime::Program& program,
                                       std::string_view kernel) const;
 

@@ -13,7 +13,7 @@
 namespace ptxvk::games {
 namespace {
 
-/// A damaged table may have no end.
+/// These limits are needed because a damaged table may lack its terminator.
 constexpr uint32_t kMostLibraries = 512;
 constexpr uint32_t kMostImports = 100000;
 
@@ -77,7 +77,7 @@ class Reader {
  private:
   static constexpr uint64_t kNowhere = uint64_t{1} << 40;
 
-  /// Zeros follow the file's end.
+  /// Bytes past the end of the file read as zeros.
   std::string bytesAt(uint64_t offset, size_t size) {
     std::string bytes(size, '\0');
     file_.clear();
@@ -118,7 +118,8 @@ class Reader {
       for (; ++importCount_ < kMostImports; next += entryBytes) {
         const uint64_t entry = entryBytes == 8 ? at<uint64_t>(next) : at<uint32_t>(next);
         if (entry == 0) break;
-        // With its top bit it is an ordinal. A name comes after a hint of two bytes.
+        // An entry with its top bit set is an import by number. Otherwise it points to a two-byte
+        // hint, which the name follows.
         if (entry >> (result_.bits - 1) == 0) names.insert(nameAt(entry + 2));
       }
     }

@@ -8,15 +8,17 @@
 
 namespace ptxvk::games {
 
-/// What a Windows program or library says of itself.
+/// The information in the headers of a Windows program or DLL.
 struct PeFile {
   std::filesystem::path path;
   unsigned bits = 0;
-  /// By library, in lower case: the functions that it imports by name.
+  /// Maps each imported library's name, in lower case, to the functions that are imported from it
+  /// by name.
   using Imports = std::map<std::string, std::set<std::string>, std::less<>>;
   Imports imports;
   Imports delayedImports;
-  /// Such as "2.8.4.6". Empty if it has none, and for a program.
+  /// A DLL's version, such as "2.8.4.6". It is empty for a program, and for a DLL without a
+  /// version.
   std::string version;
   bool isLibrary = false;
 
@@ -24,8 +26,8 @@ struct PeFile {
   [[nodiscard]] std::string name() const;
 };
 
-/// Nothing for a file that is not for x86 or x64. Throws `InputError` if it cannot be read. Tables
-/// that are damaged, or packed by copy protection, count as empty.
+/// Returns nothing if the file is not a program or DLL for x86 or x64. Throws `InputError` if it
+/// cannot be read. Tables that are damaged, or packed by copy protection, are treated as empty.
 std::optional<PeFile> readPeFile(const std::filesystem::path& path);
 
 }  // namespace ptxvk::games

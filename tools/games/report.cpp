@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 struct Export {
   std::string_view name;
-  /// As in `cmake/exports.cmake`.
+  /// Says whether the function is implemented, in the notation that `cmake/exports.cmake` explains.
   std::string_view sign;
 };
 
@@ -29,11 +29,13 @@ constexpr Export kDriverExports[] = {
 #include "ptxvk_cuda_exports.inc"
 };
 
-/// The id of the export table with which a runtime has the driver prove that it is NVIDIA's.
+/// The id of the export table that NVIDIA's newer runtimes use to check that the driver is
+/// NVIDIA's.
 constexpr std::string_view kProofTable =
     "\xD4\x08\x20\x55\xBD\xE6\x70\x4B\x8D\x34\xBA\x12\x3C\x66\xE1\xF2";
 
-/// Where the System Software would keep its cores, for a game in that folder. Empty if unknown.
+/// Returns the folder in which the PhysX System Software would keep its libraries, for a game in
+/// `folder`. The result is empty if that cannot be worked out.
 fs::path systemSoftwareFor(const fs::path& folder) {
   fs::path programs = runtime::inEnvironment("ProgramFiles(x86)");
   for (fs::path above = folder; programs.empty() && above.has_relative_path();
