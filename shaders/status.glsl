@@ -35,6 +35,8 @@ const uint ptxFaultDeadlock = 6u;
 
 const uint ptxFaultStrayPointer = 7u;
 
+const uint ptxFaultMissedMeeting = 8u;
+
 uint ptxBeginMessage(uint kind, uint addressSize, uint64_t first, uint64_t second, uint64_t third) {
   PtxStatus status = PtxStatus(ptxStatus);
   uint index = min(atomicAdd(status.messageCount, 1u), 8192u);

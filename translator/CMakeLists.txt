@@ -68,6 +68,7 @@ ptxvk_add_library(ptxvk_translator
   ptx/passes/lower_branch_tables.cpp
   ptx/passes/lower_indirect_calls.cpp
   ptx/passes/lower_stack_allocations.cpp
+  ptx/passes/missed_meetings.cpp
   ptx/passes/modernize.cpp
   ptx/passes/promote_parameters.cpp
   ptx/passes/remove_dead_code.cpp

@@ -46,6 +46,9 @@ std::string_view describe(Fault fault) {
       return "a kernel deadlocked: all its warps wait at barriers that can never fill";
     case Fault::StrayPointer:
       return "a kernel accessed global memory through a null pointer, or outside the pool";
+    case Fault::MissedMeeting:
+      return "the lanes of a very large kernel had to meet at .sync operations in different "
+             "places, which only exact math supports there; use --math exact or PTXVK_MATH=exact";
     default: return "a kernel executed 'trap'";
   }
 }

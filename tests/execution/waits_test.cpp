@@ -62,6 +62,24 @@ TEST(Scheduling, IsLimitedInKernelsWithHundredsOfMeetingsUnlessMathIsExact) {
   }
 }
 
+TEST(Scheduling, ThatIsLimitedReportsAMeetingThatItMissed) {
+  const std::string never = repeated(inArm("setp.eq.u32 %p1, %t, 99;", kShuffle), 260);
+  const auto runLarge = [&](const std::string& code) {
+    return run({.body = "mov.u32 %r0, %t; and.b32 %r2, %t, 1;" + never + code, .architecture = 75},
+               {.threads = 32});
+  };
+  const std::string whenOdd = inArm("setp.eq.u32 %p1, %r2, 0;", kShuffle);
+  const std::string whenEven = inArm("setp.ne.u32 %p1, %r2, 0;", kShuffle);
+  EXPECT_EQ(runLarge(kShuffle), forThreads(32, [](uint32_t t) { return t ^ 1; }));
+  // Lanes that are on their way to exit are not waited for.
+  EXPECT_EQ(runLarge(inArm("setp.ge.u32 %p1, %t, 16;", kShuffle) +
+                     inArm("setp.ge.u32 %p1, %t, 8;", kShuffle)),
+            forThreads(32, [](uint32_t t) { return t >= 8 && t < 16 ? t ^ 1 : t; }));
+  for (const std::string& code : {whenOdd + kShuffle, whenOdd + whenEven})
+    EXPECT_THAT([&] { runLarge(code); },
+                ThrowsMessage<runtime::KernelError>(HasSubstr("--math exact")));
+}
+
 TEST(Scheduling, LeavesLanesThatStayTogetherAlone) {
   const std::string byLane = "setp.lt.u32 %p1, %t, 5;";
   EXPECT_TRUE(isScheduled(inArm(byLane, kShuffle) + kShuffle));

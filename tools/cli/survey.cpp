@@ -95,12 +95,13 @@ class Survey {
     // Compiling takes most of the time, and many steps can do that at once.
     const unsigned jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
     std::vector<Words> suites;
-    for (const char* name : {"defaults", "idioms", "physics", "compute", "images", "legacy",
-                             "reports", "instructions", "flow"}) {
+    for (const char* name :
+         {"defaults", "idioms", "physics", "compute", "images", "legacy", "reports", "instructions",
+          "flow", "scheduling", "waits", "modern", "forms"}) {
       for (const Words& step : comparisonsIn(name)) suites.push_back(on(step, device_));
     }
     // No GPU has confirmed what these expect.
-    for (const char* name : {"defaults", "idioms"}) {
+    for (const char* name : {"defaults", "idioms", "scheduling", "waits", "modern", "forms"}) {
       if (hasCuda) suites.push_back(on(comparisonsIn(name)[0], "cuda"));
     }
     runAll(suites, 0.75, jobs);

@@ -13,7 +13,8 @@ enum class Fault : uint32_t {
   StackOverflow,
   BadFunctionPointer,
   Deadlock,
-  StrayPointer
+  StrayPointer,
+  MissedMeeting
 };
 
 }  // namespace ptxvk

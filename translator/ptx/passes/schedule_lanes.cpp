@@ -8,6 +8,7 @@
 #include "translator/ptx/passes/coalesce_registers.h"
 #include "translator/ptx/passes/fold_member_masks.h"
 #include "translator/ptx/passes/lane_meeting.h"
+#include "translator/ptx/passes/missed_meetings.h"
 #include "translator/ptx/passes/operands.h"
 #include "translator/ptx/passes/synchronize_warps.h"
 #include "translator/target/target.h"
@@ -25,6 +26,7 @@ using ir::Type;
 constexpr uint32_t kPatience = 256;
 
 /// With more places to resume at, a driver spills thousands of registers or runs out of memory.
+/// Such a kernel schedules only the likely meetings, and reports a fault if another was needed.
 constexpr size_t kMostStops = 256;
 
 /// What makes lanes stop in a block, or on the way out of it.
@@ -38,12 +40,14 @@ struct Stops {
 
 class RegionScheduler {
  public:
-  RegionScheduler(ir::Module& module, const std::vector<BlockId>& blocks)
+  RegionScheduler(ir::Module& module, const std::vector<BlockId>& blocks,
+                  const MissedMeetings* missed)
       : module_(module),
         kernel_(module.functions[0]),
         blocks_(blocks),
         isInside_(blocks.begin(), blocks.end()),
-        meeting_(module, kernel_) {}
+        meeting_(module, kernel_),
+        missed_(missed) {}
 
   std::optional<BlockId> run(const std::vector<Stops>& stops, bool yields) {
     const auto ownBlocks = static_cast<BlockId>(kernel_.blocks.size());
@@ -169,13 +173,16 @@ class RegionScheduler {
     const BlockId stop = suspend(resumed);
     isAligned ? meeting_.arriveToConverge(builderAt(stop))
               : meeting_.arrive(builderAt(stop), builderAt(resumed), operation);
-    if (kind == Stops::Wait::Always) {
-      kernel_.blocks[block].instructions.clear();
+    const bool isAlways = kind == Stops::Wait::Always;
+    if (isAlways) kernel_.blocks[block].instructions.clear();
+    const BlockId inPlace = isAligned || isAlways ? rest : ir::splitBlock(kernel_, block, 0);
+    ir::Builder builder = builderAt(block);
+    if (const auto awaited = MissedMeetings::membersOf(operation); awaited && missed_ != nullptr)
+      missed_->watch(builder, *awaited, live_);
+    if (isAlways) {
       kernel_.blocks[block].terminator = Terminator::jump(stop);
       return;
     }
-    const BlockId inPlace = isAligned ? rest : ir::splitBlock(kernel_, block, 0);
-    ir::Builder builder = builderAt(block);
     const Operand members = builder.compute("members", {"and", {}, {Type::B32}},
                                             {live_, isAligned ? live_ : operation.operands.back()});
     const Operand here =
@@ -189,6 +196,8 @@ class RegionScheduler {
   const std::vector<BlockId>& blocks_;
   const std::set<BlockId> isInside_;
   LaneMeeting meeting_;
+  /// Null unless some meetings are left unscheduled.
+  const MissedMeetings* missed_;
   BlockId header_ = 0;
   BlockId meetingBlock_ = 0;
   std::optional<BlockId> end_;
@@ -322,16 +331,25 @@ Schedule scheduleLanes(ir::Module& module, const Target& target,
   waits = analysis::findWaits(module, nest, progress, schedule.needsWholeWarpsInRows);
   std::vector<std::vector<BlockId>> regions = analysis::findWaitingRegions(kernel, nest, waits);
   const std::vector<Stops> stops = findStops(module, nest, waits);
-  if (options.math != MathMode::Exact && countStops(regions, stops) > kMostStops) {
+  const bool isLimited = options.math != MathMode::Exact && countStops(regions, stops) > kMostStops;
+  if (isLimited) {
     analysis::keepBalancedRendezvous(kernel, nest, waits);
     regions = analysis::findWaitingRegions(kernel, nest, waits);
   }
   coalesceCarriedRegisters(kernel, regions, stops);
+  std::optional<MissedMeetings> missed;
+  if (isLimited) {
+    std::set<BlockId> scheduled;
+    for (const std::vector<BlockId>& region : regions)
+      scheduled.insert(region.begin(), region.end());
+    missed.emplace(module).watchOutside(scheduled);
+  }
   for (const std::vector<BlockId>& region : regions) {
-    if (const auto yield =
-            RegionScheduler(module, region).run(stops, progress == analysis::Progress::None))
+    RegionScheduler scheduler(module, region, missed ? &*missed : nullptr);
+    if (const auto yield = scheduler.run(stops, progress == analysis::Progress::None))
       schedule.yields.push_back(*yield);
   }
+  if (missed) missed->reportAtExit();
   return schedule;
 }
 

@@ -34,7 +34,9 @@ void reportFault(Builder& out, Fault fault) {
                                          "ptxFaultAssertion",
                                          "ptxFaultStackOverflow",
                                          "ptxFaultBadFunctionPointer",
-                                         "ptxFaultDeadlock"};
+                                         "ptxFaultDeadlock",
+                                         "ptxFaultStrayPointer",
+                                         "ptxFaultMissedMeeting"};
   out.effect("ptxReportFault", {out.input(kNames[static_cast<size_t>(fault)])});
 }
 
