@@ -8,7 +8,9 @@ function(ptxvk_add_shaders name)
     message(FATAL_ERROR "usage: ptxvk_add_shaders(NAME SOURCES file.ptx... [OPTIONS flag...])")
   endif()
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}")
-  set(headers "")
+  foreach(list IN ITEMS headers sources module_folders gathering)
+    set(${list} "")
+  endforeach()
   foreach(source IN LISTS shaders_SOURCES)
     cmake_path(ABSOLUTE_PATH source)
     cmake_path(GET source STEM LAST_ONLY module)
@@ -17,14 +19,18 @@ function(ptxvk_add_shaders name)
       message(FATAL_ERROR "ptxvk_add_shaders: '${module}' cannot name a folder for ${source}; rename it")
     endif()
     list(APPEND headers "${header}")
-    add_custom_command(OUTPUT "${header}" DEPENDS "${source}" ptxvk::command VERBATIM
-      COMMENT "Translating ${module}"
-      # A kernel that has left the source must leave no shader.
-      COMMAND "${CMAKE_COMMAND}" -E rm -rf "${header}" "${folder}/${module}"
-      COMMAND ptxvk::command translate "${source}" -o "${folder}" --header --no-cache ${shaders_OPTIONS}
-      COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${folder}" "-DMODULE=${module}"
-              -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gather_headers.cmake")
+    list(APPEND sources "${source}")
+    list(APPEND module_folders "${folder}/${module}")
+    list(APPEND gathering COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${folder}" "-DMODULE=${module}"
+      -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/gather_headers.cmake")
   endforeach()
+  # One command sees all the kernels, and so can give each a symbol of its own.
+  add_custom_command(OUTPUT ${headers} DEPENDS ${sources} ptxvk::command VERBATIM
+    COMMENT "Translating ${name}"
+    # A kernel that has left the source must leave no shader.
+    COMMAND "${CMAKE_COMMAND}" -E rm -rf ${headers} ${module_folders}
+    COMMAND ptxvk::command translate ${sources} -o "${folder}" --header --no-cache ${shaders_OPTIONS}
+    ${gathering})
   add_library(${name} INTERFACE ${headers})
   target_include_directories(${name} INTERFACE "${folder}")
 endfunction()

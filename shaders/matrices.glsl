@@ -9,6 +9,7 @@ float ptxProductAt(uint index) { return uintBitsToFloat(ptxSharedUint[ptxMatrixW
 
 // The 16 rows of A come first and then the columns of B, each of 8 words. The product's rows replace them.
 void ptxMultiplyMatrices(uint columns) {
+  if (ptxHasSpareSubgroups() && gl_SubgroupID >= ptxSubgroups) return;
   coopmat<float16_t, gl_ScopeSubgroup, ptxTileM, ptxTileK, gl_MatrixUseA> a;
   coopmat<float16_t, gl_ScopeSubgroup, ptxTileK, ptxTileN, gl_MatrixUseB> b;
   coopmat<float, gl_ScopeSubgroup, ptxTileM, ptxTileN, gl_MatrixUseAccumulator> sums[256u / (ptxTileM * ptxTileN)];

@@ -19,4 +19,7 @@ std::span<const Source> supportSources();
 /// The shader that finds out how a device rounds.
 std::string_view probeSource();
 
+/// The C types and functions that every generated header starts with.
+std::string_view launchHeader();
+
 }  // namespace ptxvk::shaders

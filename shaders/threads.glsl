@@ -14,10 +14,39 @@ uvec3 ptxThreadId(uint fold) {
   return uvec3(index % ptxBlockX, index / ptxBlockX % ptxBlockY, index / (ptxBlockX * ptxBlockY));
 }
 
-// The first test folds away when the pipeline is specialized.
+const uint ptxThreads = ptxBlockX * ptxBlockY * ptxBlockZ;
+const uint ptxThreadsPerSubgroup = ptxSubgroupSize > ptxWarpSize ? ptxSubgroupSize : ptxWarpSize;
+const uint ptxSubgroups = (ptxThreads + ptxThreadsPerSubgroup - 1u) / ptxThreadsPerSubgroup;
+
+// A host that leaves the workgroup's size out gets the largest, and so subgroups with no thread.
+bool ptxHasSpareSubgroups() { return gl_WorkGroupSize.x > ptxSubgroups * ptxSubgroupSize; }
+
+// Constants that contradict each other run no thread, since a part of a block gives results that
+// look right. Only the test of the thread's index outlasts the pipeline's specialization.
 bool ptxIsLive(uint fold) {
-  uint threads = ptxBlockX * ptxBlockY * ptxBlockZ;
-  return threads % max(ptxSubgroupSize, ptxWarpSize) == 0u || ptxThreadIndex(fold) < threads;
+  if (gl_WorkGroupSize.x != ptxSubgroups * ptxSubgroupSize)
+    return ptxHasSpareSubgroups() && gl_WorkGroupSize.x == ptxLargestWorkgroup && ptxThreadIndex(fold) < ptxThreads;
+  return ptxThreads % ptxThreadsPerSubgroup == 0u || ptxThreadIndex(fold) < ptxThreads;
+}
+
+// The condition of a branch that the whole block takes one way. Spare subgroups must come to its
+// barriers too, and learn it through a borrowed piece of shared memory.
+bool ptxBlockAgrees(bool holds) {
+  holds = subgroupAny(holds);
+  if (!ptxHasSpareSubgroups()) return holds;
+  bool tells = gl_SubgroupID == 0u && gl_SubgroupInvocationID == 0u;
+  barrier();
+  PtxBorrowed kept = PtxBorrowed(0);
+  if (tells) {
+    kept = ptxBorrowed;
+    ptxBorrowed = PtxBorrowed(holds);
+  }
+  barrier();
+  holds = ptxBorrowed != PtxBorrowed(0);
+  barrier();
+  if (tells) ptxBorrowed = kept;
+  barrier();
+  return holds;
 }
 
 uint ptxBallot(bool vote) { return subgroupBallot(vote).x; }

@@ -1,8 +1,11 @@
 ptxvk_add_library(ptxvk_translator
   abi/c_header.cpp
+  abi/c_kernel_info.cpp
+  abi/host_needs.cpp
   abi/initial_value.cpp
   abi/manifest.cpp
   abi/manifest_json.cpp
+  abi/output_names.cpp
   demangle.cpp
   diagnostic.cpp
   file_kinds.cpp

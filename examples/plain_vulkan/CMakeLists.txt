@@ -17,3 +17,12 @@ target_link_libraries(plain_gpu PUBLIC Vulkan::Vulkan)
 add_executable(settle-with-plain-vulkan kernel.cpp main.cpp)
 target_link_libraries(settle-with-plain-vulkan PRIVATE plain_gpu nlohmann_json::nlohmann_json)
 add_dependencies(settle-with-plain-vulkan settle_shaders)
+
+# This one has its shaders built in. A kernel with warp operations needs one for each subgroup size.
+add_executable(skin-with-plain-vulkan skin.cpp)
+target_link_libraries(skin-with-plain-vulkan PRIVATE plain_gpu)
+foreach(size 4 8 16 32 64)
+  ptxvk_add_shaders(skin_shaders_${size} SOURCES skin.ptx
+    OPTIONS --kernel "skin<4>" --name skin_for_${size} --subgroup-size ${size})
+  target_link_libraries(skin-with-plain-vulkan PRIVATE skin_shaders_${size})
+endforeach()

@@ -7,7 +7,13 @@ void check(VkResult result) {
   if (result < VK_SUCCESS) throw std::runtime_error("Vulkan error " + std::to_string(result));
 }
 
-Gpu::Gpu(std::set<std::string> features, const std::vector<std::string>& extensions) {
+VkResult createComputePipeline(VkDevice device, const VkComputePipelineCreateInfo* info,
+                               const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
+  return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info, allocator, pipeline);
+}
+
+Gpu::Gpu(std::set<std::string> features, std::vector<std::string> extensions)
+    : extensionNames_(std::move(extensions)) {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_2};
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -15,7 +21,7 @@ Gpu::Gpu(std::set<std::string> features, const std::vector<std::string>& extensi
   check(vkCreateInstance(&info, nullptr, &instance));
   chooseDevice();
   enable(std::move(features));
-  for (const std::string& name : extensions) extensions_.push_back(name.c_str());
+  for (const std::string& name : extensionNames_) extensions_.push_back(name.c_str());
   queues_ = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
              .queueFamilyIndex = queueFamily,
              .queueCount = 1,
@@ -52,14 +58,29 @@ void Gpu::enable(std::set<std::string> features) {
   core_.shaderFloat64 = features.erase("shaderFloat64");
   vulkan12_.bufferDeviceAddress = features.erase("bufferDeviceAddress");
   vulkan12_.timelineSemaphore = features.erase("timelineSemaphore");
-  // These two are properties, which a device has or lacks.
+  sizeControl_.subgroupSizeControl = features.erase("subgroupSizeControl");
+  sizeControl_.computeFullSubgroups = features.erase("computeFullSubgroups");
+  if (sizeControl_.subgroupSizeControl) vulkan12_.pNext = &sizeControl_;
+
+  // The others are properties, which a device has or lacks.
+  VkPhysicalDeviceSubgroupProperties subgroups{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES,
+      sizeControl_.subgroupSizeControl ? &subgroupSizes : nullptr};
   VkPhysicalDeviceFloatControlsProperties floats{
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES, &subgroups};
   VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &floats};
   vkGetPhysicalDeviceProperties2(physicalDevice, &properties);
-  if (floats.shaderRoundingModeRTEFloat32) features.erase("shaderRoundingModeRTEFloat32");
-  if (floats.shaderSignedZeroInfNanPreserveFloat32)
-    features.erase("shaderSignedZeroInfNanPreserveFloat32");
+  const VkSubgroupFeatureFlags operations = subgroups.supportedOperations;
+  const std::pair<const char*, uint32_t> offered[] = {
+      {"shaderRoundingModeRTEFloat32", floats.shaderRoundingModeRTEFloat32},
+      {"shaderSignedZeroInfNanPreserveFloat32", floats.shaderSignedZeroInfNanPreserveFloat32},
+      {"VK_SUBGROUP_FEATURE_VOTE_BIT", operations & VK_SUBGROUP_FEATURE_VOTE_BIT},
+      {"VK_SUBGROUP_FEATURE_BALLOT_BIT", operations & VK_SUBGROUP_FEATURE_BALLOT_BIT},
+      {"VK_SUBGROUP_FEATURE_SHUFFLE_BIT", operations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT},
+      {"VK_SUBGROUP_FEATURE_ARITHMETIC_BIT", operations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT}};
+  for (const auto& [name, isOffered] : offered) {
+    if (isOffered != 0) features.erase(name);
+  }
   if (!features.empty())
     throw std::runtime_error("this example cannot enable " + *features.begin());
 }

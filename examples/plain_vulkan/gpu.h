@@ -11,6 +11,10 @@
 /// Throws if a Vulkan call failed.
 void check(VkResult result);
 
+/// Of the form that `Gpu::make` takes.
+VkResult createComputePipeline(VkDevice device, const VkComputePipelineCreateInfo* info,
+                               const VkAllocationCallbacks* allocator, VkPipeline* pipeline);
+
 /// What any engine already has: a device, its memory and a queue. It knows nothing of ptxvk.
 class Gpu {
  public:
@@ -21,7 +25,7 @@ class Gpu {
   };
 
   /// Opens the first device, with these features under Vulkan's names, and these extensions.
-  Gpu(std::set<std::string> features, const std::vector<std::string>& extensions);
+  Gpu(std::set<std::string> features, std::vector<std::string> extensions);
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
@@ -48,6 +52,9 @@ class Gpu {
   VkDevice device{};
   VkDeviceCreateInfo creation{};
   uint32_t queueFamily = 0;
+  /// Known only if `subgroupSizeControl` was among the features.
+  VkPhysicalDeviceSubgroupSizeControlPropertiesEXT subgroupSizes{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
 
  private:
   void chooseDevice();
@@ -55,9 +62,12 @@ class Gpu {
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags properties);
 
   VkPhysicalDeviceVulkan12Features vulkan12_{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDeviceSubgroupSizeControlFeaturesEXT sizeControl_{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES_EXT};
   VkPhysicalDeviceFeatures core_{};
   const float priority_ = 1;
   VkDeviceQueueCreateInfo queues_{};
+  const std::vector<std::string> extensionNames_;
   std::vector<const char*> extensions_;
   std::vector<std::function<void()>> cleanUps_;
 };

@@ -21,11 +21,6 @@ void store(uint8_t* start, const json& field, uint64_t value) {
   std::memcpy(start + field["offset"].get<size_t>(), &value, field["size"]);
 }
 
-VkResult createPipeline(VkDevice device, const VkComputePipelineCreateInfo* info,
-                        const VkAllocationCallbacks* allocator, VkPipeline* pipeline) {
-  return vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info, allocator, pipeline);
-}
-
 }  // namespace
 
 Kernel::Kernel(Gpu& gpu, json manifest, std::span<const char> spirv)
@@ -138,7 +133,7 @@ VkPipeline Kernel::makePipeline(uint32_t threads) {
   }
   const VkSpecializationInfo constants{static_cast<uint32_t>(entries.size()), entries.data(),
                                        4 * values.size(), values.data()};
-  return gpu_.make(createPipeline, vkDestroyPipeline,
+  return gpu_.make(createComputePipeline, vkDestroyPipeline,
                    {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                     .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                               .stage = VK_SHADER_STAGE_COMPUTE_BIT,

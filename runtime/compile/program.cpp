@@ -12,6 +12,7 @@
 #include "runtime/core/error.h"
 #include "runtime/core/float_environment.h"
 #include "translator/abi/manifest_json.h"
+#include "translator/demangle.h"
 #include "translator/ptx/parser/parser.h"
 #include "translator/target/target_json.h"
 #include "translator/translate.h"
@@ -90,17 +91,17 @@ std::vector<ir::FunctionId> Program::kernels() const {
 }
 
 ir::FunctionId Program::kernelNamed(std::string_view name) const {
-  constexpr size_t kMostListed = 10;
-  std::vector<std::string_view> names;
+  std::vector<std::string> symbols;
   for (const ir::FunctionId id : kernels()) {
     if (module().functions[id].name == name) return id;
-    if (names.size() <= kMostListed)
-      names.push_back(names.size() < kMostListed ? std::string_view(module().functions[id].name)
-                                                 : "...");
+    symbols.push_back(module().functions[id].name);
   }
-  if (names.empty()) names.emplace_back("none");
-  throw KernelError(fmt::format("{} has no kernel '{}'; it has {}\n{}", source().name, name,
-                                fmt::join(names, ", "), describe(source(), module().errors)));
+  // Whoever gives a C++ name where a symbol is needed is best helped by that symbol.
+  const std::vector<std::string> meant = symbolsCalled(name, symbols);
+  throw KernelError(fmt::format(
+      "{} has no kernel '{}'; it has {}{}\n{}", source().name, name, listCandidates(symbols),
+      meant.empty() ? "" : fmt::format("; give the symbol, such as {}", meant[0]),
+      describe(source(), module().errors)));
 }
 
 std::string Program::cacheKeyOf(std::string_view kernel, const Target& target,
@@ -144,8 +145,8 @@ CompiledKernel Program::compileOrThrow(std::string_view kernel, const Target& ta
   if (std::optional<CompiledKernel> compiled = compile(kernel, target, options, cache, diagnostics))
     return std::move(*compiled);
   std::ranges::copy(module().errors, std::back_inserter(diagnostics));
-  throw KernelError(
-      fmt::format("cannot translate '{}'\n{}", kernel, describe(source(), diagnostics)));
+  throw KernelError(fmt::format("cannot translate '{}'\n{}", readableName(kernel),
+                                describe(source(), diagnostics)));
 }
 
 }  // namespace ptxvk::runtime

@@ -10,10 +10,11 @@
 spirv_execution_mode(capabilities = [4466], 4461, 32);  // SignedZeroInfNanPreserve
 spirv_execution_mode(capabilities = [4467], 4462, 32);  // RoundingModeRTE
 
-layout(constant_id = 0) const uint ptxBlockX = 1u;
+layout(constant_id = 0) const uint ptxBlockX = 0u;
 layout(constant_id = 1) const uint ptxBlockY = 1u;
 layout(constant_id = 2) const uint ptxBlockZ = 1u;
-layout(local_size_x = 32, local_size_x_id = 4) in;
+layout(local_size_x = 1024, local_size_x_id = 4) in;
+const uint ptxLargestWorkgroup = 1024u;
 const uint ptxSubgroupSize = 32u;
 const uint ptxWarpSize = 32u;
 
@@ -28,11 +29,40 @@ layout(push_constant) uniform PtxLaunch {
 
 const uint ptxSharedBytes = 1024u;
 shared uint ptxSharedUint[ptxSharedBytes / 4u];
+#define PtxBorrowed uint
+#define ptxBorrowed ptxSharedUint[0]
 
 layout(buffer_reference, buffer_reference_align = 4) coherent buffer PtxCoherentFloat { float value; };
 const uint at_s = 0u;  // .shared
 
 const uvec3 ptxBlock = uvec3(ptxBlockX, ptxBlockY, ptxBlockZ);
+
+const uint ptxThreads = ptxBlockX * ptxBlockY * ptxBlockZ;
+const uint ptxThreadsPerSubgroup = ptxSubgroupSize > ptxWarpSize ? ptxSubgroupSize : ptxWarpSize;
+const uint ptxSubgroups = (ptxThreads + ptxThreadsPerSubgroup - 1u) / ptxThreadsPerSubgroup;
+
+// A host that leaves the workgroup's size out gets the largest, and so subgroups with no thread.
+bool ptxHasSpareSubgroups() { return gl_WorkGroupSize.x > ptxSubgroups * ptxSubgroupSize; }
+
+// The condition of a branch that the whole block takes one way. Spare subgroups must come to its
+// barriers too, and learn it through a borrowed piece of shared memory.
+bool ptxBlockAgrees(bool holds) {
+  holds = subgroupAny(holds);
+  if (!ptxHasSpareSubgroups()) return holds;
+  bool tells = gl_SubgroupID == 0u && gl_SubgroupInvocationID == 0u;
+  barrier();
+  PtxBorrowed kept = PtxBorrowed(0);
+  if (tells) {
+    kept = ptxBorrowed;
+    ptxBorrowed = PtxBorrowed(holds);
+  }
+  barrier();
+  holds = ptxBorrowed != PtxBorrowed(0);
+  barrier();
+  if (tells) ptxBorrowed = kept;
+  barrier();
+  return holds;
+}
 
 // A stray pointer lands on the reserved page at the end of the pool.
 uint64_t ptxInPool(uint offset) { return ptxPool + uint64_t(min(offset, ptxPoolLimit)); }
@@ -45,10 +75,12 @@ uint ptxThreadIndex(uint fold) {
   return first + fold * ptxSubgroupSize + gl_SubgroupInvocationID;
 }
 
-// The first test folds away when the pipeline is specialized.
+// Constants that contradict each other run no thread, since a part of a block gives results that
+// look right. Only the test of the thread's index outlasts the pipeline's specialization.
 bool ptxIsLive(uint fold) {
-  uint threads = ptxBlockX * ptxBlockY * ptxBlockZ;
-  return threads % max(ptxSubgroupSize, ptxWarpSize) == 0u || ptxThreadIndex(fold) < threads;
+  if (gl_WorkGroupSize.x != ptxSubgroups * ptxSubgroupSize)
+    return ptxHasSpareSubgroups() && gl_WorkGroupSize.x == ptxLargestWorkgroup && ptxThreadIndex(fold) < ptxThreads;
+  return ptxThreads % ptxThreadsPerSubgroup == 0u || ptxThreadIndex(fold) < ptxThreads;
 }
 
 spirv_instruction(set = "GLSL.std.450", id = 80) float ptxMaxF32(float a, float b);
@@ -240,7 +272,7 @@ void main() [[maximally_reconverges]] {
       r31 += 4u;
       kept_2 = r33 == 3u;
     }
-    if (!subgroupAny(is_live && !kept_2)) break;
+    if (!ptxBlockAgrees(is_live && !kept_2)) break;
   }
   if (is_live) {
     float f80 = 0.0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "runtime/capture/capture.h"
 #include "runtime/compile/program.h"
@@ -120,13 +121,25 @@ int init(const std::string& input, const std::vector<std::string>& kernels,
                               " exists already; remove it, or give -o another file");
   const std::string path =
       proximate(std::filesystem::path(input), absolute(output).parent_path()).generic_string();
+  std::vector<runtime::Program> programs;
+  std::vector<std::string> symbols;
+  int status = forEachModule({input}, [&](runtime::Input::Module& module) {
+    const auto& declared = programs.emplace_back(std::move(module.source)).declaredKernels();
+    symbols.insert(symbols.end(), declared.begin(), declared.end());
+    return kSuccess;
+  });
+  if (programs.empty()) return status;
+  std::set<std::string> wanted;
+  for (const std::string& name : kernels)
+    std::ranges::copy(kernelsCalled(name, symbols), std::inserter(wanted, wanted.end()));
+
   Json cases = Json::array();
-  const int status = forEachModule({input}, [&](runtime::Input::Module& module) {
-    const runtime::Program program(std::move(module.source));
+  for (runtime::Program& each : programs) {
+    const runtime::Program program = std::move(each);
     Diagnostics errors;
     for (const ir::FunctionId id : program.kernels()) {
       const ir::Function& kernel = program.module().functions[id];
-      if (!kernels.empty() && std::ranges::count(kernels, kernel.name) == 0) continue;
+      if (!kernels.empty() && !wanted.contains(kernel.name)) continue;
       std::ranges::copy(kernel.errors, std::back_inserter(errors));
       if (kernel.errors.empty())
         cases.push_back(
@@ -135,11 +148,10 @@ int init(const std::string& input, const std::vector<std::string>& kernels,
                         {"module", path}}));
     }
     printDiagnostics(describe(program.source(), errors));
-    return errors.empty() ? kSuccess : kFailure;
-  });
+    if (!errors.empty()) status = std::max(status, kFailure);
+  }
   if (cases.empty() && status != kSuccess) return status;
-  if (cases.empty())
-    throw runtime::InputError(input + " has no such kernel; 'ptxvk inspect' lists its kernels");
+  if (cases.empty()) throw runtime::InputError(input + " has no kernel (.entry)");
   runtime::writeFile(output, Json{{"format", 1}, {"cases", cases}}.dump(1) + '\n');
   fmt::print(
       "Wrote {} cases to {}. Their sizes and values are guesses: edit them, and then use 'ptxvk "

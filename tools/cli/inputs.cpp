@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "runtime/core/error.h"
+#include "runtime/files/lower_case.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
+#include "translator/demangle.h"
 
 namespace ptxvk::cli {
 namespace {
@@ -28,6 +31,24 @@ class Owners {
 };
 
 }  // namespace
+
+std::vector<std::string> kernelsCalled(const std::string& name,
+                                       const std::vector<std::string>& symbols) {
+  // Several modules may have one kernel.
+  const std::set<std::string> sorted(symbols.begin(), symbols.end());
+  const std::vector<std::string> distinct(sorted.begin(), sorted.end());
+  std::vector<std::string> found = symbolsCalled(name, distinct);
+  if (!found.empty()) return found;
+  // In a large library, the names that hold what was typed are the likely ones.
+  std::ranges::copy_if(distinct, std::back_inserter(found), [&](const std::string& symbol) {
+    return runtime::lowerCase(readableName(symbol))
+               .find(runtime::lowerCase(name.substr(0, name.find_first_of("<(")))) !=
+           std::string::npos;
+  });
+  throw runtime::InputError(fmt::format("no input has a kernel '{}'; the {} are {}", name,
+                                        found.empty() ? "kernels" : "closest",
+                                        listCandidates(found.empty() ? distinct : found)));
+}
 
 void requireOtherFile(const std::filesystem::path& input, const std::filesystem::path& output) {
   std::error_code ignored;

@@ -16,6 +16,11 @@ int forEachModule(const std::vector<std::string>& files,
 int forEachModule(const TranslateArguments& arguments,
                   const std::function<int(runtime::Input::Module&)>& visit);
 
+/// The symbols that a `--kernel` stands for. Throws `InputError` with the candidates if there are
+/// none.
+std::vector<std::string> kernelsCalled(const std::string& name,
+                                       const std::vector<std::string>& symbols);
+
 /// Throws `InputError` if both name one file.
 void requireOtherFile(const std::filesystem::path& input, const std::filesystem::path& output);
 

@@ -7,6 +7,8 @@
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/inputs.h"
+#include "translator/abi/host_needs.h"
+#include "translator/demangle.h"
 #include "translator/ptx/parser/parser.h"
 #include "translator/translate.h"
 #include "vulkan/error.h"
@@ -37,7 +39,10 @@ Json describePipeline(const runtime::Program& program, const ir::Function& kerne
 }
 
 Json describeVariable(const ir::Variable& variable) {
-  return {{"name", variable.name}, {"type", ir::nameOf(variable.type)}, {"size", variable.size()}};
+  return {{"name", variable.name},
+          {"readableName", readableName(variable.name)},
+          {"type", ir::nameOf(variable.type)},
+          {"size", variable.size()}};
 }
 
 Json describeKernel(const runtime::Program& program, ir::FunctionId id, const Inspection& arguments,
@@ -46,10 +51,15 @@ Json describeKernel(const runtime::Program& program, ir::FunctionId id, const In
   const auto translated =
       translateKernel(program.module(), id, arguments.target, arguments.options, diagnostics);
   Json kernel{{"name", function.name},
+              {"readableName", readableName(function.name)},
               {"supported", translated.has_value()},
               {"parameters", Json::array()}};
-  for (const ir::Operand& formal : function.parameters)
-    kernel["parameters"].push_back(describeVariable(program.module().variables[formal.id]));
+  for (const ir::Operand& formal : function.parameters) {
+    const ir::Variable& variable = program.module().variables[formal.id];
+    Json& parameter = kernel["parameters"].emplace_back(describeVariable(variable));
+    if (variable.name.starts_with(function.name + "_param_"))
+      parameter["readableName"] = variable.name.substr(function.name.size() + 1);
+  }
   if (!translated) return kernel;
 
   const Manifest& manifest = translated->manifest;
@@ -60,9 +70,13 @@ Json describeKernel(const runtime::Program& program, ir::FunctionId id, const In
   for (const Manifest::Field& variable : manifest.variables) {
     if (variable.type.ends_with("ref")) kernel["references"].push_back(variable.name);
   }
-  kernel["features"] = Json::array();
-  manifest.features.forEach(
-      [&](Feature feature) { kernel["features"].push_back(nameOf(feature)); });
+  const DeviceNeeds needs = deviceNeedsOf(manifest);
+  kernel["features"] = needs.features;
+  kernel["extensions"] = needs.extensions;
+  kernel["subgroupSize"] = manifest.subgroupSize;
+  if (manifest.maxThreads) kernel["maxThreads"] = *manifest.maxThreads;
+  if (manifest.requiredBlock) kernel["requiredBlock"] = *manifest.requiredBlock;
+  if (manifest.blockWidthMultiple != 1) kernel["blockWidthMultiple"] = manifest.blockWidthMultiple;
   if (arguments.driver != nullptr)
     kernel["pipeline"] = describePipeline(program, function, arguments, diagnostics);
   return kernel;
@@ -101,8 +115,24 @@ Json describeModule(const std::string& name, const runtime::Program& program,
 
 void printFields(std::string_view heading, const Json& fields) {
   for (const Json& field : fields) {
-    fmt::print("{} {} (.{}, {} bytes)\n", heading, field["name"].get<std::string>(),
+    fmt::print("{} {} (.{}, {} bytes)\n", heading, field["readableName"].get<std::string>(),
                field["type"].get<std::string>(), field["size"].get<uint64_t>());
+  }
+}
+
+void printNeeds(const Json& kernel) {
+  for (const char* key : {"features", "extensions"}) {
+    if (!kernel[key].empty())
+      fmt::print("    needs {}\n", fmt::join(kernel[key].get<std::vector<std::string>>(), ", "));
+  }
+  constexpr std::pair<const char*, const char*> kShapes[] = {
+      {"subgroupSize", "full subgroups of"},
+      {"maxThreads", "a thread count of at most"},
+      {"requiredBlock", "a block of"},
+      {"blockWidthMultiple", "a block whose width is a multiple of"}};
+  for (const auto& [key, words] : kShapes) {
+    if (kernel.contains(key) && kernel[key] != 0)
+      fmt::print("    needs {} {}\n", words, kernel[key].dump());
   }
 }
 
@@ -114,18 +144,21 @@ void print(const Json& module) {
   printFields("  reference", module["textures"]);
   for (const Json& kernel : module["kernels"]) {
     const bool isSupported = kernel["supported"].get<bool>();
-    fmt::print("  kernel {}{}\n", kernel["name"].get<std::string>(),
+    fmt::print("  kernel {}{}\n", kernel["readableName"].get<std::string>(),
                isSupported ? "" : " (refused)");
+    if (kernel["readableName"] != kernel["name"])
+      fmt::print("    symbol {}\n", kernel["name"].get<std::string>());
     printFields("    parameter", kernel["parameters"]);
     if (!isSupported) continue;
-    std::vector<std::string> uses = kernel["references"].get<std::vector<std::string>>();
+    std::vector<std::string> uses;
+    for (const Json& name : kernel["references"])
+      uses.push_back(readableName(name.get<std::string>()));
     if (kernel["usesImages"].get<bool>()) uses.emplace_back("textures or surfaces");
     if (kernel["usesWarps"].get<bool>()) uses.emplace_back("warp operations");
     if (const auto bytes = kernel["sharedBytes"].get<uint32_t>(); bytes != 0)
       uses.push_back(fmt::format("{} bytes of shared memory", bytes));
     if (!uses.empty()) fmt::print("    uses {}\n", fmt::join(uses, ", "));
-    fmt::print("    needs {}\n",
-               fmt::join(kernel["features"].get<std::vector<std::string>>(), ", "));
+    printNeeds(kernel);
     if (!kernel.contains("pipeline")) continue;
     for (const auto& statistic : kernel["pipeline"].items())
       fmt::print("    {}: {}\n", statistic.key(), statistic.value().get<uint64_t>());

@@ -84,7 +84,9 @@ void addOfflineTarget(CLI::App& command, Target& target) {
 
 void addWorkOptions(CLI::App& command, TranslateArguments& arguments) {
   arguments.jobs = std::max(1U, std::thread::hardware_concurrency());
-  command.add_option("--kernel", arguments.kernels, "Only this kernel; may be repeated")
+  command
+      .add_option("--kernel", arguments.kernels,
+                  "Only the kernels of this C++ name or symbol; may be repeated")
       ->allow_extra_args(false);
   command
       .add_option("-j,--jobs", arguments.jobs,
@@ -112,8 +114,12 @@ void addTranslate(CLI::App& app, int& status) {
   command.add_flag("--any-block-width", arguments->options.suitsAnyBlockWidth,
                    "Never require the width of a block to be a multiple of 32");
   command.add_flag("--header", arguments->writesHeaders,
-                   "Also write a C header with the SPIR-V and the parameters' structure");
+                   "Also write a C header with the SPIR-V and all that a launch needs");
   addWorkOptions(command, *arguments);
+  command
+      .add_option("--name", arguments->names,
+                  "Name a kernel's files and C symbols; give one for each --kernel")
+      ->allow_extra_args(false);
   addCacheOption(command, arguments->usesCache);
   command.callback([=, &status] {
     if (!size->empty()) arguments->target.subgroupSize = size->as<uint32_t>();
@@ -184,7 +190,9 @@ void addInit(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<TranslateArguments>();
   const CLI::Option* input =
       command.add_option("input", "PTX, or a binary that holds some")->required();
-  command.add_option("--kernel", arguments->kernels, "Only this kernel; may be repeated")
+  command
+      .add_option("--kernel", arguments->kernels,
+                  "Only the kernels of this C++ name or symbol; may be repeated")
       ->allow_extra_args(false);
   command.add_option("-o,--out", arguments->output, "The suite's JSON file")->required();
   command.callback([=, &status] {

@@ -5,7 +5,6 @@
 #include <deque>
 #include <future>
 #include <mutex>
-#include <random>
 #include <set>
 
 #include "runtime/core/error.h"
@@ -15,6 +14,8 @@
 #include "tools/cli/inputs.h"
 #include "translator/abi/c_header.h"
 #include "translator/abi/manifest_json.h"
+#include "translator/abi/output_names.h"
+#include "translator/demangle.h"
 #include "translator/ptx/parser/parser.h"
 
 namespace ptxvk::cli {
@@ -22,13 +23,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string fileStemFor(const std::string& kernel) {
-  constexpr size_t kLongest = 200;
-  if (kernel.size() <= kLongest) return kernel;
-  // Unlike std::hash, this is the same in every standard library. No PTX name has a '-'.
-  std::array<uint32_t, 2> hash{};
-  std::seed_seq(kernel.begin(), kernel.end()).generate(hash.begin(), hash.end());
-  return fmt::format("{}-{:08x}{:08x}", kernel.substr(0, kLongest - 17), hash[0], hash[1]);
+void checkNames(const TranslateArguments& arguments) {
+  const std::vector<std::string>& names = arguments.names;
+  if (!names.empty() && names.size() != std::max<size_t>(1, arguments.kernels.size()))
+    throw runtime::InputError("give one --name for each --kernel, in the same order");
+  for (const std::string& name : names) {
+    if (const std::string_view why = whyUnfitAsName(name); !why.empty())
+      throw runtime::InputError(fmt::format("--name '{}' {}", name, why));
+    if (std::ranges::count(names, name) > 1)
+      throw runtime::InputError(fmt::format("--name '{}' is given twice", name));
+  }
 }
 
 /// One module, whose IR is dropped with its last kernel.
@@ -45,12 +49,16 @@ class Translation {
  public:
   explicit Translation(const TranslateArguments& arguments)
       : arguments_(arguments),
-        cache_(arguments.usesCache ? runtime::Cache::standard() : runtime::Cache{}),
-        missing_(arguments.kernels.begin(), arguments.kernels.end()) {}
+        cache_(arguments.usesCache ? runtime::Cache::standard() : runtime::Cache{}) {}
 
   int run() {
+    checkNames(arguments_);
     int status =
-        forEachModule(arguments_, [&](runtime::Input::Module& module) { return plan(module); });
+        forEachModule(arguments_, [&](runtime::Input::Module& module) { return load(module); });
+    if (jobs_.empty()) return std::max(status, kFailure);
+    nameKernels();
+    if (!choose()) status = kUnusable;
+    plan();
     std::vector<std::future<void>> workers(std::min<size_t>(arguments_.jobs, tasks_.size()));
     for (auto& worker : workers) worker = std::async(std::launch::async, [&] { work(); });
     for (auto& worker : workers) worker.get();
@@ -58,11 +66,6 @@ class Translation {
     for (const Job& job : jobs_) {
       printDiagnostics(job.report);
       if (!job.report.empty()) status = std::max(status, kFailure);
-    }
-    for (const std::string& name : missing_) {
-      printMessage(
-          fmt::format("no input has a kernel '{}'; give the name that follows .entry", name));
-      status = kUnusable;
     }
     // A module without kernels is common among others. Alone, it may have been cut short.
     if (attempted_ == 0) return std::max(status, kFailure);
@@ -76,26 +79,92 @@ class Translation {
   /// With no kernel, it only looks for the module's errors.
   struct Task {
     Job* job;
-    std::string kernel;
+    std::string kernel{};
+    /// What its files and its C names start with.
+    std::string fileStem{};
+    std::string cSymbol{};
+    bool isWanted = false;
+    bool isNamed = false;
   };
 
-  int plan(runtime::Input::Module& module) {
+  int load(runtime::Input::Module& module) {
     runtime::Program program(std::move(module.source));
-    std::set<std::string> names(program.declaredKernels().begin(), program.declaredKernels().end());
+    const std::set names(program.declaredKernels().begin(), program.declaredKernels().end());
     if (names.empty()) printMessage(program.source().name + " has no kernel (.entry) to translate");
-    if (!arguments_.kernels.empty()) {
-      for (const std::string& name : names) missing_.erase(name);
-      std::erase_if(names, [&](const std::string& name) {
-        return std::ranges::count(arguments_.kernels, name) == 0;
-      });
-    }
-    if (names.empty()) names.emplace();
     Job& job = jobs_.emplace_back();
     job.module = module.name;
+    for (const std::string_view name : names)
+      tasks_.push_back(
+          {.job = &job, .kernel = std::string(name), .isWanted = arguments_.kernels.empty()});
     job.program.emplace(std::move(program));
-    job.tasksLeft = names.size();
-    for (const std::string& name : names) tasks_.push_back({&job, name});
     return kSuccess;
+  }
+
+  /// It looks at all kernels, so that a symbol does not depend on which are translated.
+  void nameKernels() {
+    std::vector<KernelInModule> kernels;
+    for (const Task& task : tasks_) kernels.push_back({task.job->module, task.kernel});
+    const std::vector<std::string> symbols = cSymbolsFor(kernels);
+    for (size_t i = 0; i < tasks_.size(); ++i) {
+      tasks_[i].fileStem = fileStemFor(tasks_[i].kernel);
+      tasks_[i].cSymbol = symbols[i];
+    }
+  }
+
+  /// Follows `--kernel` and `--name`, and returns whether each `--kernel` was found.
+  bool choose() {
+    std::vector<std::string> symbols;
+    for (const Task& task : tasks_) symbols.push_back(task.kernel);
+    if (arguments_.kernels.empty() && !arguments_.names.empty() && !symbols.empty())
+      rename(symbols, arguments_.names[0]);
+    bool hasFoundAll = true;
+    for (size_t i = 0; i < arguments_.kernels.size(); ++i) {
+      std::vector<std::string> found;
+      try {
+        found = kernelsCalled(arguments_.kernels[i], symbols);
+      } catch (const runtime::InputError& error) {
+        printMessage(error.what());
+        hasFoundAll = false;
+        continue;
+      }
+      for (Task& task : tasks_) task.isWanted |= std::ranges::count(found, task.kernel) != 0;
+      if (!arguments_.names.empty()) rename(found, arguments_.names[i]);
+    }
+    return hasFoundAll;
+  }
+
+  /// Throws unless `symbols` is one kernel of one module.
+  void rename(const std::vector<std::string>& symbols, const std::string& name) {
+    std::vector<Task*> found;
+    for (Task& task : tasks_) {
+      if (std::ranges::count(symbols, task.kernel) != 0) found.push_back(&task);
+    }
+    Task& task = *found[0];
+    if (std::set(symbols.begin(), symbols.end()).size() > 1) {
+      throw runtime::InputError(fmt::format("--name '{}' needs one kernel; give --kernel one of {}",
+                                            name, listCandidates(symbols)));
+    }
+    if (found.size() > 1) {
+      throw runtime::InputError(fmt::format(
+          "--name '{}' needs one kernel, but the modules {} and {} both have '{}'; translate them "
+          "with separate commands",
+          name, task.job->module, found[1]->job->module, readableName(task.kernel)));
+    }
+    if (std::exchange(task.isNamed, true)) {
+      throw runtime::InputError(fmt::format("'{}' cannot be named both '{}' and '{}'",
+                                            readableName(task.kernel), task.cSymbol, name));
+    }
+    task.fileStem = task.cSymbol = name;
+  }
+
+  void plan() {
+    std::erase_if(tasks_, [](const Task& task) { return !task.isWanted; });
+    for (const Task& task : tasks_) ++task.job->tasksLeft;
+    for (Job& job : jobs_) {
+      if (job.tasksLeft != 0) continue;
+      tasks_.push_back({&job});
+      job.tasksLeft = 1;
+    }
   }
 
   /// Several threads run this.
@@ -103,7 +172,7 @@ class Translation {
     for (size_t i = next_++; i < tasks_.size(); i = next_++) {
       Job& job = *tasks_[i].job;
       showProgress(i, tasks_.size(), job.program->source().name);
-      const Diagnostics found = translateKernel(job, tasks_[i].kernel);
+      const Diagnostics found = translateKernel(tasks_[i]);
       const std::scoped_lock lock(job.mutex);
       std::ranges::copy(found, std::back_inserter(job.diagnostics));
       if (--job.tasksLeft != 0) continue;
@@ -115,8 +184,9 @@ class Translation {
     }
   }
 
-  Diagnostics translateKernel(const Job& job, const std::string& name) {
-    const runtime::Program& program = *job.program;
+  Diagnostics translateKernel(const Task& task) {
+    const runtime::Program& program = *task.job->program;
+    const std::string& name = task.kernel;
     const auto isNamed = [&](ir::FunctionId id) {
       return program.module().functions[id].name == name;
     };
@@ -125,7 +195,7 @@ class Translation {
     ++attempted_;
     auto compiled =
         program.compile(name, arguments_.target, arguments_.options, cache_, diagnostics);
-    if (compiled && !arguments_.output.empty()) write(job, *compiled);
+    if (compiled && !arguments_.output.empty()) write(task, *compiled);
     if (compiled) ++translated_;
     if (compiled && arguments_.output.empty()) {
       const std::scoped_lock lock(keysMutex_);
@@ -144,23 +214,22 @@ class Translation {
         stored, keys_.size(), cache_.folder().string()));
   }
 
-  void write(const Job& job, runtime::CompiledKernel& kernel) {
+  void write(const Task& task, runtime::CompiledKernel& kernel) {
+    const Job& job = *task.job;
     addInitialValues(job.program->module(), kernel.manifest);
     const fs::path folder = fs::path(arguments_.output) / job.module;
-    const std::string stem = fileStemFor(kernel.manifest.kernel);
+    const std::string& stem = task.fileStem;
     runtime::OutputFiles files;
     files.add(folder / (stem + ".comp"), kernel.glsl);
     files.add(folder / (stem + ".spv"), runtime::bytesOf<uint32_t>(kernel.spirv));
     files.add(folder / (stem + ".json"), toJson(kernel.manifest));
     if (arguments_.writesHeaders)
-      files.add(folder / (stem + ".h"), toCHeader(job.module, kernel.manifest, kernel.spirv));
+      files.add(folder / (stem + ".h"), toCHeader(task.cSymbol, kernel.manifest, kernel.spirv));
     files.commit(written_);
   }
 
   const TranslateArguments& arguments_;
   const runtime::Cache cache_;
-  /// The kernels asked for by name that no input has had so far.
-  std::set<std::string> missing_;
   runtime::WrittenFiles written_;
   std::mutex keysMutex_;
   std::vector<std::string> keys_;

@@ -4,22 +4,14 @@
 
 #include <algorithm>
 
+#include "shaders/sources.h"
+#include "translator/abi/c_kernel_info.h"
 #include "translator/glsl/identifiers.h"
 #include "translator/ptx/ir/types.h"
 #include "translator/ptx/ir/unique_names.h"
 
 namespace ptxvk {
 namespace {
-
-/// Any byte that cannot be part of an identifier becomes its number.
-std::string escaped(std::string_view name) {
-  std::string text;
-  for (const char c : name) {
-    text += glsl::isIdentifierPart(c) ? std::string(1, c)
-                                      : fmt::format("_{:02x}", static_cast<unsigned char>(c));
-  }
-  return text;
-}
 
 std::string cTypeOf(ir::Type type) {
   if (type == ir::Type::F32) return "float";
@@ -94,17 +86,16 @@ std::string listWords(std::span<const uint32_t> words) {
 
 }  // namespace
 
-std::string toCHeader(std::string_view module, const Manifest& manifest,
+std::string toCHeader(const std::string& symbol, const Manifest& manifest,
                       std::span<const uint32_t> spirv) {
-  const std::string prefix = fmt::format("ptx_{}_{}_", escaped(module), escaped(manifest.kernel));
-  const std::string parameters = prefix + "parameters";
+  const std::string parameters = symbol + "_parameters";
   return fmt::format(
-      "/* Written by ptxvk. The .json file beside this one says how to launch the kernel. */\n"
-      "#pragma once\n\n#include <stdint.h>\n\n#pragma pack(push, 1)\n\n{}{}#pragma pack(pop)\n\n"
-      "static const uint32_t {}spirv[] = {{\n{}}};\n",
-      declareParameters(manifest, parameters),
-      declarePushConstants(manifest, prefix + "push_constants", parameters), prefix,
-      listWords(spirv));
+      "/* Written by ptxvk. Launch the kernel from {0}_info, at the end of this file. */\n"
+      "#pragma once\n/* NOLINTBEGIN */\n\n{1}\n#pragma pack(push, 1)\n\n{2}{3}#pragma pack(pop)\n\n"
+      "static const uint32_t {0}_spirv[] = {{\n{4}}};\n\n{5}/* NOLINTEND */\n",
+      symbol, shaders::launchHeader(), declareParameters(manifest, parameters),
+      declarePushConstants(manifest, symbol + "_push_constants", parameters), listWords(spirv),
+      defineKernelInfo(symbol, manifest));
 }
 
 }  // namespace ptxvk

@@ -6,9 +6,9 @@
 
 namespace ptxvk {
 
-/// A header for C and C++ with a kernel's SPIR-V, and structures for its parameters and its push
-/// constants. Its names start with `ptx_<module>_<kernel>_`. `module` may be any text.
-std::string toCHeader(std::string_view module, const Manifest& manifest,
+/// A header for C and C++ with all that a launch needs. The kernel's names in it are `symbol`, an
+/// identifier, and a suffix. No suffix ends with another, so two symbols never give one name.
+std::string toCHeader(const std::string& symbol, const Manifest& manifest,
                       std::span<const uint32_t> spirv);
 
 }  // namespace ptxvk

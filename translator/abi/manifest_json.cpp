@@ -2,10 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
-#include <set>
 
+#include "translator/abi/host_needs.h"
 #include "translator/abi/windows.h"
 
 namespace ptxvk {
@@ -14,20 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
-constexpr const char* kConstants[] = {"blockX", "blockY", "blockZ", "dynamicSharedBytes",
-                                      "invocations"};
-constexpr std::string_view kBindings[] = {"texels", "filtered", "surfaces"};
 constexpr const char* kDescriptorTypes[] = {"sampledImage", "combinedImageSampler", "storageImage"};
-
-/// The features that are not part of Vulkan 1.2.
-constexpr std::pair<Feature, const char*> kExtensions[] = {
-    {Feature::BufferFloatAdd, "VK_EXT_shader_atomic_float"},
-    {Feature::SharedFloatAdd, "VK_EXT_shader_atomic_float"},
-    {Feature::AliasedShared, "VK_KHR_workgroup_memory_explicit_layout"},
-    {Feature::CooperativeMatrix, "VK_KHR_cooperative_matrix"},
-    {Feature::Clock, "VK_KHR_shader_clock"},
-    {Feature::DeviceClock, "VK_KHR_shader_clock"},
-    {Feature::MaximalReconvergence, "VK_KHR_shader_maximal_reconvergence"}};
 
 template <typename Item, typename Describe>
 Json listOf(const std::vector<Item>& items, Describe describe) {
@@ -57,14 +43,13 @@ Json describeVariable(const Manifest::Variable& variable) {
 
 Json describeHostValue(const Manifest& manifest, const Manifest::PushConstant& constant) {
   Json json{{"name", nameOf(constant.value)}, {"offset", constant.offset}, {"size", constant.size}};
-  if (constant.value == HostValue::ImageTable) json["bufferBytes"] = manifest.imageTableBytes;
-  if (constant.value == HostValue::Status) json["bufferBytes"] = kStatusBytes;
+  if (const uint32_t bytes = bufferBytesOf(manifest, constant.value)) json["bufferBytes"] = bytes;
   return json;
 }
 
 Json describeBinding(const Manifest::Binding& binding) {
   const auto kind = static_cast<size_t>(binding.kind);
-  Json json{{"name", kBindings[kind]},
+  Json json{{"name", nameOf(binding.kind)},
             {"set", 0},
             {"binding", binding.number},
             {"type", kDescriptorTypes[kind]},
@@ -79,24 +64,7 @@ Json describeBinding(const Manifest::Binding& binding) {
 }
 
 Json describeConstant(SpecializationConstant constant) {
-  const auto id = static_cast<size_t>(constant);
-  return {{"name", kConstants[id]}, {"id", id}};
-}
-
-void addRequirements(const Manifest& manifest, Json& json) {
-  Json features = Json::array();
-  std::set<std::string> extensions;
-  manifest.features.forEach([&](Feature feature) { features.push_back(nameOf(feature)); });
-  for (const auto& [feature, extension] : kExtensions) {
-    if (manifest.features.has(feature)) extensions.insert(extension);
-  }
-  if (manifest.subgroupSize != 0) {
-    features.push_back("subgroupSizeControl");
-    features.push_back("computeFullSubgroups");
-    extensions.insert("VK_EXT_subgroup_size_control");
-  }
-  json["features"] = features;
-  json["extensions"] = extensions;
+  return {{"name", nameOf(constant)}, {"id", static_cast<size_t>(constant)}};
 }
 
 Manifest::Field fieldFrom(const Json& field) {
@@ -110,8 +78,9 @@ Manifest::PushConstant hostValueFrom(const Json& json) {
 }
 
 Manifest::Binding bindingFrom(const Json& json) {
-  const auto kind = std::ranges::find(kBindings, json["name"].get<std::string>()) - kBindings;
-  Manifest::Binding binding{static_cast<ImageBinding>(kind), json["binding"]};
+  uint8_t kind = 0;
+  while (nameOf(ImageBinding{kind}) != json["name"].get<std::string>()) ++kind;
+  Manifest::Binding binding{ImageBinding{kind}, json["binding"]};
   if (const bool isParameter = json.contains("parameter"); json.contains("dimensions")) {
     binding.resource =
         Manifest::Resource{json[isParameter ? "parameter" : "variable"], isParameter,
@@ -133,7 +102,9 @@ std::string toJson(const Manifest& manifest) {
             {"hostValues", listOf(manifest.hostValues, describeValue)},
             {"pushConstantBytes", manifest.pushConstantBytes}};
   if (manifest.needs(HostValue::Pool))
-    json["pool"] = {{"alignment", 256}, {"spareBytes", 32}, {"largestBytes", abi::kLargestPool}};
+    json["pool"] = {{"alignment", kPoolAlignment},
+                    {"spareBytes", kPoolSpareBytes},
+                    {"largestBytes", abi::kLargestPool}};
   json.update(
       {{"variables", listOf(manifest.variables, describeVariable)},
        {"variableBlockBytes", manifest.variableBlockBytes},
@@ -144,7 +115,9 @@ std::string toJson(const Manifest& manifest) {
        {"spilledBytes", manifest.spilledBytes},
        {"subgroupSize", manifest.subgroupSize},
        {"warpSize", manifest.warpSize}});
-  addRequirements(manifest, json);
+  const DeviceNeeds needs = deviceNeedsOf(manifest);
+  json["features"] = needs.features;
+  json["extensions"] = needs.extensions;
   if (manifest.maxThreads) json["maxThreads"] = *manifest.maxThreads;
   if (manifest.requiredBlock) json["requiredBlock"] = *manifest.requiredBlock;
   if (manifest.blockWidthMultiple != 1) json["blockWidthMultiple"] = manifest.blockWidthMultiple;

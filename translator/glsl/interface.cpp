@@ -13,6 +13,9 @@ namespace {
 /// The counters of `ptxSyncAndSum`, which follow the kernel's own shared memory.
 constexpr uint32_t kSumBytes = 16;
 
+/// Of a CUDA block.
+constexpr uint64_t kMostThreads = 1024;
+
 /// RADV keeps an array of up to 256 bytes in registers, and each computed index becomes a search
 /// through them. So all but small ones are padded, and go to scratch memory as CUDA's do.
 constexpr uint32_t kMostWordsInRegisters = 16;
@@ -53,28 +56,61 @@ class InterfaceWriter {
                        initial);
   }
 
-  std::string workgroup() {
+  /// From `.reqntid`, unless no launch could have that block.
+  [[nodiscard]] std::optional<std::array<uint32_t, 3>> requiredBlock() const {
+    constexpr uint64_t kDeepestBlock = 64;
+    if (!manifest_.requiredBlock) return std::nullopt;
+    const auto [x, y, z] = *manifest_.requiredBlock;
+    if (std::max(x, y) > kMostThreads || z > kDeepestBlock || x * y * z == 0 ||
+        x * y * z > kMostThreads)
+      return std::nullopt;
+    return std::array{static_cast<uint32_t>(x), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
+  }
+
+  /// A host may leave constants out. The workgroup then has room for any block, and a block of no
+  /// known width has no threads, rather than some of them.
+  std::string workgroupOfWarps() {
     using enum SpecializationConstant;
-    std::string text;
-    if (module_.usesWarps) {
-      text += constant(BlockX, "ptxBlockX", 1);
-      text += constant(BlockY, "ptxBlockY", 1);
-      text += constant(BlockZ, "ptxBlockZ", 1);
-      text += fmt::format(
-          "layout(local_size_x = {0}, local_size_x_id = {1}) in;\nconst uint ptxSubgroupSize = "
-          "{0}u;\n",
-          target_.subgroupSize, idOf(Invocations));
-    } else {
-      text += fmt::format("layout(local_size_x_id = {}, ", idOf(BlockX));
-      text += fmt::format("local_size_y_id = {}, ", idOf(BlockY));
-      text += fmt::format("local_size_z_id = {}) in;\n", idOf(BlockZ));
-    }
+    const auto [x, y, z] = requiredBlock().value_or(std::array{0U, 1U, 1U});
+    const uint64_t threads =
+        x != 0 ? uint64_t{x} * y * z : manifest_.maxThreads.value_or(kMostThreads);
+    std::string text = constant(BlockX, "ptxBlockX", x);
+    text += constant(BlockY, "ptxBlockY", y);
+    text += constant(BlockZ, "ptxBlockZ", z);
+    return text + fmt::format(
+                      "layout(local_size_x = {0}, local_size_x_id = {1}) in;\n"
+                      "const uint ptxLargestWorkgroup = {0}u;\n"
+                      "const uint ptxSubgroupSize = {2}u;\n",
+                      manifest_.invocationsFor(
+                          static_cast<uint32_t>(std::clamp<uint64_t>(threads, 1, kMostThreads))),
+                      idOf(Invocations), target_.subgroupSize);
+  }
+
+  std::string workgroupOfThreads() {
+    using enum SpecializationConstant;
+    std::string text = "layout(";
+    if (const auto block = requiredBlock())
+      text += fmt::format("local_size_x = {}, local_size_y = {}, local_size_z = {}, ", (*block)[0],
+                          (*block)[1], (*block)[2]);
+    text += fmt::format("local_size_x_id = {}, ", idOf(BlockX));
+    text += fmt::format("local_size_y_id = {}, ", idOf(BlockY));
+    return text + fmt::format("local_size_z_id = {}) in;\n", idOf(BlockZ));
+  }
+
+  std::string workgroup() {
+    std::string text = module_.usesWarps ? workgroupOfWarps() : workgroupOfThreads();
     if (used_.contains("ptxWarpSize"))
       text += fmt::format("const uint ptxWarpSize = {}u;\n", target_.warpSize);
-    if (hasDynamicShared() || used_.contains("ptxDynamicSharedBytes")) {
-      text += constant(DynamicSharedBytes, "ptxDynamicSharedBytes", 0);
-    }
     return text;
+  }
+
+  /// Left out, it is all that fits. Spilled memory is the host's, and may have no room for any.
+  std::string dynamicSharedSize(bool spills) {
+    if (!hasDynamicShared() && !used_.contains("ptxDynamicSharedBytes")) return "";
+    const uint32_t room =
+        target_.sharedBytes - std::min(manifest_.sharedBytes, target_.sharedBytes);
+    return constant(SpecializationConstant::DynamicSharedBytes, "ptxDynamicSharedBytes",
+                    spills ? 0 : room / 16 * 16);
   }
 
   /// Shared memory that no variable names, as through a pointer parameter, is dynamic too.
@@ -176,11 +212,14 @@ class InterfaceWriter {
     const auto fixed = static_cast<uint32_t>(ir::alignUp(module_.staticSharedBytes, 16));
     const bool spills = used_.contains("ptxInSpill");
     const bool holdsOwn = !usage_.sharedViews.empty();
-    const uint32_t sumBytes = used_.contains("ptxSyncAndSum") ? kSumBytes : 0;
+    const bool borrows = used_.contains("ptxBorrowed");
+    const uint32_t sumBytes =
+        used_.contains("ptxSyncAndSum") || (borrows && !holdsOwn) ? kSumBytes : 0;
     manifest_.spilledBytes = spills ? fixed : 0;
     manifest_.sharedBytes = (holdsOwn ? fixed : 0) + sumBytes;
 
-    std::string text = spills || holdsOwn ? sharedSize(fixed) : "";
+    std::string text = dynamicSharedSize(spills);
+    if (spills || holdsOwn) text += sharedSize(fixed);
     std::string total = "ptxSharedBytes";
     std::map<std::string, shader::Type> views;
     for (const auto& [name, reference] : usage_.sharedViews) views[name] = reference->type;
@@ -208,6 +247,11 @@ class InterfaceWriter {
       if (view.bytes() < 4)
         manifest_.features.insert(view.bytes() == 1 ? Feature::AliasedShared8
                                                     : Feature::AliasedShared16);
+    }
+    if (borrows) {
+      const auto& [name, view] = *views.rbegin();
+      text +=
+          fmt::format("#define PtxBorrowed {}\n#define ptxBorrowed {}[0]\n", nameOf(view), name);
     }
     return text;
   }

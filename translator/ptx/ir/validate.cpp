@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "translator/demangle.h"
 #include "translator/ptx/ir/images.h"
 
 namespace ptxvk::ir {
@@ -321,8 +322,8 @@ class OperandChecker {
 
   void callList(Operand& list, const std::vector<Operand>& formals) {
     if (list.elements.size() != formals.size()) {
-      fail(fmt::format("has {} values, but {} has {}", list.elements.size(), callee().name,
-                       formals.size()));
+      fail(fmt::format("has {} values, but {} has {}", list.elements.size(),
+                       readableName(callee().name), formals.size()));
     }
     for (size_t i = 0; i < formals.size(); ++i) {
       Operand& actual = list.elements[i];

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "translator/demangle.h"
 #include "translator/limits.h"
 #include "translator/ptx/parser/constants.h"
 #include "translator/ptx/parser/initializer.h"
@@ -118,12 +119,13 @@ std::optional<ir::VariableId> declareVariable(Context& context, const Token& nam
   if (known != nullptr && known->isVariable()) {
     const ir::Variable& earlier = context.module.variables[known->id];
     if (earlier.space != variable.space)
-      throw DiagnosticError(
-          {name.location, fmt::format("'{}' was declared differently", name.text), true});
+      throw DiagnosticError({name.location,
+                             fmt::format("'{}' was declared differently", readableName(name.text)),
+                             true});
     const auto rank = [](const ir::Variable& v) { return std::pair(strengthOf(v), v.size()); };
     if (strengthOf(earlier) == 2 && strengthOf(variable) == 2)
       throw DiagnosticError(
-          {name.location, fmt::format("'{}' is declared twice", name.text), true});
+          {name.location, fmt::format("'{}' is declared twice", readableName(name.text)), true});
     return rank(variable) > rank(earlier) ? std::optional(known->id) : std::nullopt;
   }
   const auto id = static_cast<ir::VariableId>(context.module.variables.size());

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "translator/abi/windows.h"
+#include "translator/demangle.h"
 #include "translator/file_kinds.h"
 #include "translator/limits.h"
 #include "translator/ptx/parser/body.h"
@@ -149,8 +150,9 @@ void parseSignatureAndBody(Context& context, std::optional<ir::FunctionId>& slot
   const bool hasBody = lexer.peek().is("{");
   if (!earlier.name.empty() && (!function.isKernel || !earlier.isKernel) &&
       !haveSameSignature(context.module, earlier, function)) {
-    throw DiagnosticError(
-        {name.location, fmt::format("'{}' was declared differently", name.text), true});
+    throw DiagnosticError({name.location,
+                           fmt::format("'{}' was declared differently", readableName(name.text)),
+                           true});
   }
   if (hasBody && !earlier.blocks.empty()) {
     if (function.linkage == ir::Linkage::Weak && context.unit != 0) {
@@ -158,7 +160,8 @@ void parseSignatureAndBody(Context& context, std::optional<ir::FunctionId>& slot
       return lexer.skipStatement();
     }
     if (earlier.linkage != ir::Linkage::Weak || context.unit == 0)
-      throw DiagnosticError({name.location, fmt::format("'{}' is defined twice", name.text), true});
+      throw DiagnosticError(
+          {name.location, fmt::format("'{}' is defined twice", readableName(name.text)), true});
   }
   if (!hasBody) {
     // Open64 ends a prototype with nothing.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "translator/demangle.h"
 #include "translator/ptx/analysis/graph.h"
 #include "translator/ptx/ir/module.h"
 
@@ -24,7 +25,7 @@ void dropRefusedFunctions(ir::Module& module, Diagnostics& diagnostics) {
         diagnostics.push_back(
             {instruction.location,
              fmt::format("cannot widen a call of '{}': this module does not define it",
-                         callee.name)});
+                         readableName(callee.name))});
       }
     });
   }

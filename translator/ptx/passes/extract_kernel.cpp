@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "translator/demangle.h"
 #include "translator/limits.h"
 #include "translator/ptx/ir/builder.h"
 #include "translator/ptx/ir/system_calls.h"
@@ -83,8 +84,9 @@ class Extractor {
     }
     const ir::Function& callee = source_.functions[call.operands[1].id];
     const auto refuse = [&](std::string_view why, bool isMissing = false) {
-      diagnostics_.push_back(
-          {call.location, fmt::format("cannot call '{}': {}", callee.name, why), isMissing});
+      diagnostics_.push_back({call.location,
+                              fmt::format("cannot call '{}': {}", readableName(callee.name), why),
+                              isMissing});
     };
     if (callee.isKernel) return refuse("it is a kernel");
     if (!callee.blocks.empty() || !callee.errors.empty() ||
@@ -106,7 +108,8 @@ class Extractor {
       const ir::Variable& variable = source_.variables[target.id];
       if (variable.linkage == ir::Linkage::Extern && variable.space != ir::Space::Shared) {
         diagnostics_.push_back(
-            {location, fmt::format("this module does not define '{}'", variable.name), true});
+            {location, fmt::format("this module does not define '{}'", readableName(variable.name)),
+             true});
       }
       for (const ir::Relocation& relocation : variable.relocations)
         pending.push_back(&relocation.target);

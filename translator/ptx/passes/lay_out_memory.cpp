@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "translator/demangle.h"
 #include "translator/limits.h"
 #include "translator/ptx/ir/module.h"
 
@@ -18,8 +19,8 @@ void append(ir::Variable& variable, uint32_t& end, uint64_t limit) {
   if (variable.offset + variable.size() > limit) {
     throw DiagnosticError(
         variable.location,
-        fmt::format("with '{}', the .{} space is larger than the limit of {} bytes", variable.name,
-                    ir::nameOf(variable.space), limit));
+        fmt::format("with '{}', the .{} space is larger than the limit of {} bytes",
+                    readableName(variable.name), ir::nameOf(variable.space), limit));
   }
   end = static_cast<uint32_t>(variable.offset + variable.size());
 }

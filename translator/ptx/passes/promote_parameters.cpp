@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "translator/demangle.h"
 #include "translator/limits.h"
 #include "translator/ptx/ir/builder.h"
 
@@ -167,7 +168,7 @@ void checkCall(const ir::Module& module, const ir::Instruction& call) {
       call.operands[2].elements.size() != callee.parameters.size()) {
     throw DiagnosticError(call.location, fmt::format("the sizes of these arguments are not those "
                                                      "that '{}' declares",
-                                                     callee.name));
+                                                     readableName(callee.name)));
   }
 }
 

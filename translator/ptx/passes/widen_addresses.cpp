@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "translator/demangle.h"
 #include "translator/ptx/ir/builder.h"
 
 namespace ptxvk::passes {
@@ -113,8 +114,8 @@ class Widener {
   void replaceAddress(Operand& symbol, Location location) const {
     const ir::Variable& variable = module_.variables[symbol.id];
     if (variable.linkage == ir::Linkage::Extern && variable.space != Space::Shared) {
-      throw DiagnosticError(location,
-                            fmt::format("this module does not define '{}'", variable.name));
+      throw DiagnosticError(
+          location, fmt::format("this module does not define '{}'", readableName(variable.name)));
     }
     if (!isMoved_[symbol.id]) return;
     symbol = {

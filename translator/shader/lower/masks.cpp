@@ -182,7 +182,7 @@ class Masker {
       writeGuarded({code.begin(), next}, mask);
       if (next == code.end()) return;
       const Instruction& instruction = visit(*next);
-      if (instruction.is(Op::If)) writeBranch(instruction, mask);
+      if (instruction.is(Op::If)) writeBranch(instruction, scopes_[indexOf(*next)], mask);
       if (instruction.is(Op::Loop)) writeLoop(instruction, scopes_[indexOf(*next)], mask);
       if (!instruction.hasBlocks()) writeCollective(*next, mask);
       code = {next + 1, code.end()};
@@ -212,15 +212,17 @@ class Masker {
     return construct.has(Flag::Uniform) && (mask.empty() || usesWarps_);
   }
 
-  Value agreedValue(ValueId condition, const Mask& mask, bool fails = false) {
+  Value agreedValue(ValueId condition, Scope scope, const Mask& mask, bool fails = false) {
     const Value holds = negatedIf(fails, valueOf(condition, 0));
-    return mask.empty() ? holds : anyInSubgroup({mask[0] & holds});
+    if (mask.empty()) return holds;
+    return out_.query(scope == Scope::Block ? "ptxBlockAgrees" : "subgroupAny", kBool,
+                      {mask[0] & holds});
   }
 
-  void writeBranch(const Instruction& branch, const Mask& mask) {
+  void writeBranch(const Instruction& branch, Scope scope, const Mask& mask) {
     const ValueId condition = branch.operands[0];
     if (staysReal(branch, mask)) {
-      const Value real = out_.addIf(agreedValue(condition, mask));
+      const Value real = out_.addIf(agreedValue(condition, scope, mask));
       out_.within(real->body, [&] { writeMasked(kernel_[branch.body], mask); });
       return out_.within(real->otherwise, [&] { writeMasked(kernel_[branch.otherwise], mask); });
     }
@@ -245,7 +247,7 @@ class Masker {
     if (staysReal(loop, outer)) {
       return out_.within(out_.addLoop()->body, [&] {
         writeMasked(body, outer);
-        out_.breakIf(~agreedValue(leaves(), outer, true));
+        out_.breakIf(~agreedValue(leaves(), scope, outer, true));
       });
     }
     std::vector<uint32_t> isLooping;
