@@ -44,9 +44,25 @@ class Offline : public Command {
                   "sust.b.a1d.b32.trap [s, {%r1, %r1}], {%f0};",
                   ".global .texref t; .global .surfref s;"}
               .text());
-    ASSERT_EQ(ptxvk(fmt::format("translate {} kinds.ptx layers.ptx --no-cache {}", inputs, flags)),
-              0)
-        << err;
+    write("heap.ptx",
+          Snippet{".param .b32 size; .param .b32 got; st.param.b32 [size], 16;"
+                  "call (got), malloc, (size); ld.param.b32 %r1, [got]; st.global.u32 [%r1], %r1;",
+                  ".extern .func (.param .b32 got) malloc(.param .b32 size);"}
+              .text());
+    sample = inputs + " kinds.ptx layers.ptx heap.ptx";
+    ASSERT_EQ(ptxvk(fmt::format("translate {} --no-cache {}", sample, flags)), 0) << err;
+  }
+
+  /// Builds a program as C99 and as C++11, and expects each to print `expected`.
+  void expectOutput(const std::string& program, const std::string& expected) {
+    write("use.c", "#include <assert.h>\n#include <stdio.h>\n" + program);
+    for (const std::string compiler : {"gcc -std=c99", "g++ -std=c++11 -x c++"}) {
+      ASSERT_EQ(
+          shell(compiler + " -Wall -Wextra -Wconversion -pedantic -Werror use.c -o use && ./use"),
+          0)
+          << err;
+      EXPECT_EQ(out, expected);
+    }
   }
 
   void translateForEachTarget() {
@@ -60,6 +76,9 @@ class Offline : public Command {
     EXPECT_EQ(ptxvk("translate m.ptx -o out"), 0) << err;
     return json::parse(read("out/m/k.json"));
   }
+
+  /// The files that `translateSample` has translated.
+  std::string sample;
 };
 
 TEST_F(Offline, ManifestsFollowTheSchema) {
@@ -216,6 +235,164 @@ int main(void) {{
     ASSERT_EQ(shell(compiler + " -Wall -Wextra -pedantic -Werror use.c -o use && ./use"), 0) << err;
     EXPECT_TRUE(out == read("out/m/k.spv"));
   }
+}
+
+TEST_F(Offline, InspectListsTheNeedsOfTheManifest) {
+  translateSample("-o out --target nvidia");
+  ASSERT_EQ(ptxvk("inspect --json --target nvidia " + sample), 0) << err;
+  const json inspection = json::parse(out);
+  size_t withExtensions = 0;
+  for (const json& module : inspection["modules"]) {
+    for (const json& kernel : module["kernels"]) {
+      const json manifest = json::parse(read(fmt::format(
+          "out/{}/{}.json", module["name"].get<std::string>(), kernel["name"].get<std::string>())));
+      for (const char* key : {"features", "extensions", "subgroupSize", "maxThreads",
+                              "requiredBlock", "blockWidthMultiple"})
+        EXPECT_EQ(kernel.value(key, json()), manifest.value(key, json())) << key;
+      withExtensions += manifest["extensions"].empty() ? 0 : 1;
+    }
+  }
+  EXPECT_GT(withExtensions, 5U);
+  ASSERT_EQ(ptxvk("inspect --target amd-wave64 " + sample), 0) << err;
+  for (const char* need :
+       {"computeFullSubgroups", "VK_EXT_subgroup_size_control", "subgroups of 64"})
+    EXPECT_THAT(out, HasSubstr(need));
+}
+
+constexpr const char* kPrintInfo = R"(
+static void print(const ptxvk_kernel_info* k) {
+  printf("%s %u %u %u %u %u %u %u %u\n", k->symbol, k->subgroup_size, k->shared_bytes, k->spilled_bytes,
+         k->address_size, k->parameter_bytes, k->push_constant_bytes,
+         (unsigned)k->variable_block_bytes, k->variable_block_alignment);
+  if (k->pool_alignment) printf("%u %u %u\n", k->pool_alignment, k->pool_spare_bytes, k->largest_pool_bytes);
+  for (uint32_t i = 0; i < k->feature_count; ++i) puts(k->features[i]);
+  for (uint32_t i = 0; i < k->extension_count; ++i) puts(k->extensions[i]);
+  for (uint32_t i = 0; i < k->constant_count; ++i) printf("%s %u\n", k->constants[i].name, k->constants[i].id);
+  for (uint32_t i = 0; i < k->host_value_count; ++i) {
+    const ptxvk_kernel_host_value* v = &k->host_values[i];
+    printf("%s %u %u %u\n", v->name, v->offset, v->size, v->buffer_bytes);
+  }
+  for (uint32_t i = 0; i < k->binding_count; ++i) {
+    const char* const types[] = {"", "combinedImageSampler", "sampledImage", "storageImage"};
+    const ptxvk_kernel_binding* b = &k->bindings[i];
+    printf("%s %u %s %u %s %u %d\n", b->name, b->binding, types[b->descriptor_type], b->count,
+           b->holder && !b->is_parameter ? b->holder : "0", b->dimensions, b->is_layered);
+  }
+  for (uint32_t i = 0; i < k->variable_count; ++i)
+    printf("%s %u %u\n", k->variables[i].symbol, (unsigned)k->variables[i].offset, (unsigned)k->variables[i].size);
+}
+)";
+
+/// What `kPrintInfo` should print.
+std::string listManifest(const json& manifest) {
+  std::string text;
+  const auto addLine = [&](const json& object, const std::vector<const char*>& keys) {
+    for (const char* key : keys) {
+      const json value = object.value(key, json(0));
+      text += value.is_string() ? value.get<std::string>() : value == true ? "1" : value.dump();
+      text += key == keys.back() ? '\n' : ' ';
+    }
+  };
+  addLine(manifest,
+          {"kernel", "subgroupSize", "sharedBytes", "spilledBytes", "addressSize", "parameterBytes",
+           "pushConstantBytes", "variableBlockBytes", "variableBlockAlignment"});
+  if (manifest.contains("pool"))
+    addLine(manifest["pool"], {"alignment", "spareBytes", "largestBytes"});
+  for (const char* key : {"features", "extensions"}) {
+    for (const json& name : manifest[key]) text += name.get<std::string>() + '\n';
+  }
+  for (const json& item : manifest["specializationConstants"]) addLine(item, {"name", "id"});
+  for (const json& item : manifest["hostValues"])
+    addLine(item, {"name", "offset", "size", "bufferBytes"});
+  for (const json& item : manifest["bindings"])
+    addLine(item, {"name", "binding", "type", "count", "variable", "dimensions", "layered"});
+  for (const json& item : manifest["variables"]) addLine(item, {"name", "offset", "size"});
+  return text;
+}
+
+TEST_F(Offline, HeaderSaysWhatTheManifestSays) {
+  for (const std::string flags : {"--target nvidia", "--target minimal --fixed-bindings"}) {
+    translateSample("-o out --header " + flags);
+    std::string includes;
+    std::string calls;
+    std::string expected;
+    for (const auto& [path, text] : filesIn("out")) {
+      if (path.ends_with(".json")) expected += listManifest(json::parse(text));
+      if (!path.ends_with(".h")) continue;
+      includes += fmt::format("#include \"out/{}\"\n", path);
+      const size_t symbol = text.find("ptx_");
+      calls += fmt::format("print(&{});\n", text.substr(symbol, text.find(',', symbol) - symbol));
+    }
+    expectOutput(fmt::format("{}{}int main(void) {{\n{}}}\n", includes, kPrintInfo, calls),
+                 expected);
+  }
+}
+
+TEST_F(Offline, HeaderGivesEveryConstantOrSaysWhyABlockCannotRun) {
+  std::string text =
+      Snippet{
+          "shfl.sync.bfly.b32 %r1, %r1, 1, 31, -1; st.shared.u32 [slots], %r1; bar.sync 0;"
+          "ld.shared.u32 %r1, [slots+4]; st.global.u32 [%r2], %r1;",
+          ".extern .shared .align 4 .b8 slots[];"}
+          .text();
+  write("free.ptx", text);
+  write("bounded.ptx", std::string(text).insert(text.find('{'), ".maxntid 128 "));
+  write("exact.ptx", text.insert(text.find('{'), ".reqntid 32, 2 "));
+  ASSERT_EQ(ptxvk("translate free.ptx -o out --header --subgroup-size 8 --name narrow"), 0) << err;
+  ASSERT_EQ(ptxvk("translate free.ptx -o out --header --subgroup-size 64 --name wide"), 0) << err;
+  ASSERT_EQ(ptxvk("translate bounded.ptx exact.ptx -o out --header"), 0) << err;
+  expectOutput(R"(
+#include "out/bounded/k.h"
+#include "out/exact/k.h"
+#include "out/free/narrow.h"
+#include "out/free/wide.h"
+static void specialize(const ptxvk_kernel_info* kernel, uint32_t x, uint32_t y) {
+  const ptxvk_kernel_block block = {x, y, 1, 400};
+  uint32_t values[PTXVK_KERNEL_MOST_CONSTANTS];
+  const char* problem = ptxvk_kernel_specialize(kernel, block, values);
+  for (uint32_t i = 0; !problem && i < kernel->constant_count; ++i)
+    printf("%u=%u ", kernel->constants[i].id, values[i]);
+  puts(problem ? problem : "");
+}
+int main(void) {
+  specialize(&narrow_info, 10, 7);
+  specialize(&wide_info, 10, 7);
+  specialize(&ptx_exact_k_info, 32, 2);
+  specialize(&ptx_exact_k_info, 64, 1);
+  specialize(&ptx_bounded_k_info, 129, 1);
+  specialize(&wide_info, 65536, 65536);
+  specialize(&wide_info, 32, 0);
+}
+)",
+               "0=10 1=7 2=1 4=24 3=400 \n"
+               "0=10 1=7 2=1 4=128 3=400 \n"
+               "0=32 1=2 2=1 4=64 3=400 \n"
+               "the block is not the one that the kernel requires\n"
+               "the block has more threads than the kernel allows\n"
+               "the block has more threads than the kernel allows\n"
+               "each side of a block must be 1 or more\n");
+}
+
+TEST_F(Offline, HeaderGivesVariablesTheirFirstValues) {
+  write("m.ptx", Snippet{"ld.global.u64 %d1, [_ZN4list4headE]; st.global.u64 [%d1], %d1;",
+                         ".global .u64 tail[2] = {0x1234};"
+                         ".global .u64 _ZN4list4headE[2] = {5, tail + 8}; .global .u64 unused = 7;",
+                         64}
+                     .text());
+  ASSERT_EQ(ptxvk("translate m.ptx -o out --header"), 0) << err;
+  expectOutput(R"(
+#include "out/m/k.h"
+int main(void) {
+  unsigned long long block[5] = {9, 9, 9, 9, 9};
+  assert(ptx_m_k_info.variable_block_bytes == sizeof(block));
+  ptxvk_kernel_initialize_variables(&ptx_m_k_info, block, 0x700000000);
+  for (int i = 0; i < 5; ++i) printf("%llx ", block[i]);
+  assert(ptxvk_kernel_find_variable(&ptx_m_k_info, "list::head")->offset == 16);
+  assert(ptxvk_kernel_find_variable(&ptx_m_k_info, "_ZN4list4headE")->size == 16);
+  assert(ptxvk_kernel_find_variable(&ptx_m_k_info, "unused") == NULL);
+}
+)",
+               "1234 0 5 700000008 9 ");
 }
 
 }  // namespace

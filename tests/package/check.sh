@@ -48,19 +48,30 @@ LC_ALL=C read -a flags < <(PKG_CONFIG_PATH=$package/lib/pkgconfig pkg-config --c
 gcc -std=c99 -pedantic -Wall -Werror "$examples/library/main.c" "${flags[@]}" -o with-pkg-config
 ./with-pkg-config "$examples/settle.ptx"
 
+echo "The plain Vulkan examples build and run, with no library of ptxvk"
+cmake -S "$examples/plain_vulkan" -B plain -G Ninja \
+  -DCMAKE_PREFIX_PATH="$package;$(dirname "$loader")/.." >/dev/null
+cmake --build plain >/dev/null
+plain/settle-with-plain-vulkan plain/settle_shaders/settle
+plain/skin-with-plain-vulkan
+
 echo "find_package finds it, and shaders are made again when their source changes"
 mkdir game
 cp "$examples/settle.ptx" "game/my kernels.ptx"
+# Both of these would be ptx_a_b_c.
+sed 's/entry settle/entry b_c/' "$examples/settle.ptx" >game/a.ptx
+sed 's/entry settle/entry c/' "$examples/settle.ptx" >game/a_b.ptx
 cat >game/CMakeLists.txt <<EOF
 cmake_minimum_required(VERSION 3.22)
 project(game C)
 find_package(ptxvk 0.1 REQUIRED)
 add_subdirectory("$examples/library" library)
-ptxvk_add_shaders(shaders SOURCES "my kernels.ptx")
+ptxvk_add_shaders(shaders SOURCES "my kernels.ptx" a.ptx a_b.ptx)
 add_executable(game game.c)
 target_link_libraries(game PRIVATE shaders)
 EOF
-printf '#include "my kernels.h"\nint main(void) { return ptx_my_20kernels_settle_spirv[0] != 0x07230203; }\n' >game/game.c
+printf '#include "%s.h"\n' "my kernels" a a_b >game/game.c
+printf 'int main(void) { return ptx_my_20kernels_settle_spirv[0] != 0x07230203; }\n' >>game/game.c
 cmake -S game -B game/build -G Ninja -DCMAKE_PREFIX_PATH="$package" >/dev/null
 cmake --build game/build
 game/build/game

@@ -26,6 +26,16 @@ constexpr std::string_view kReservedWords =
     "varying void "
     "volatile while workgroupcoherent writeonly defined VULKAN";
 
+/// SPIRV-Cross keeps our names in Metal's language, which is C++, and renames few of its words.
+/// These are the other keywords, and the types and functions that its output uses.
+constexpr std::string_view kMetalWords =
+    "alignas alignof all and and_eq any array as_type auto bitand bitor catch char clz compl "
+    "const_cast constexpr ctz decltype delete dynamic_cast explicit export extract_bits fract "
+    "friend insert_bits mulhi mutable new noexcept not not_eq nullptr operator or or_eq popcount "
+    "private protected register reinterpret_cast reverse_bits rint select static_assert "
+    "static_cast thread_local throw try typeid typename uchar ulong ushort virtual wchar_t xor "
+    "xor_eq";
+
 /// Families of types and built-ins, and the support library.
 constexpr std::string_view kReservedPrefixes =
     "ptx Ptx gl_ GL_ spirv_ subgroup atomic bitfield bitCount findMSB findLSB pack unpack "
@@ -54,7 +64,8 @@ bool isNumbered(std::string_view name) {
 bool isReserved(std::string_view name) {
   static const auto kTables = [] {
     std::pair<std::unordered_set<std::string_view>, std::unordered_set<std::string_view>> tables;
-    forEachIdentifier(kReservedWords, [&](std::string_view word) { tables.first.insert(word); });
+    for (const std::string_view words : {kReservedWords, kMetalWords})
+      forEachIdentifier(words, [&](std::string_view word) { tables.first.insert(word); });
     forEachIdentifier(kReservedPrefixes,
                       [&](std::string_view word) { tables.second.insert(word); });
     return tables;

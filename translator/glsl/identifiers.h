@@ -8,8 +8,9 @@ namespace ptxvk::glsl {
 /// The kinds of PTX name that are visible to the whole shader. Each has a prefix of its own.
 enum class GlobalKind : uint8_t { Function, Variable, Parameter };
 
-/// A legal GLSL name close to a PTX one. It may equal another result, but never a keyword, a
-/// built-in or a name of the support library, and a local name never equals a global one.
+/// A legal GLSL name close to a PTX one. It may equal another result, but never a keyword of GLSL
+/// or Metal, a built-in or a name of the support library, and a local name never equals a global
+/// one.
 std::string localIdentifier(std::string_view ptxName);
 std::string globalIdentifier(GlobalKind kind, std::string_view ptxName);
 /// Without the kernel's long name, which compilers put in front of each parameter's.

@@ -156,5 +156,22 @@ TEST(Glsl, StockGlslangFinishesAShuffleThatFeedsItsOwnLane) {
                    .empty());
 }
 
+TEST(Glsl, HasNoNameThatMetalReserves) {
+  const std::string glsl =
+      translated(Snippet{".reg .u32 %xor, %new; ld.global.v2.u32 {%r2, %r3}, [%r1];"
+                         "add.u32 %xor, %r2, 1; add.u32 %new, %r3, 1;"
+                         "st.global.v4.u32 [%r1], {%xor, %xor, %new, %new};"}
+                     .text())
+          .glsl;
+  EXPECT_THAT(glsl, HasSubstr("uint r_xor = "));
+  EXPECT_THAT(glsl, HasSubstr("uint r_new = "));
+}
+
+TEST(Glsl, MessagesGiveFunctionsTheirCppNames) {
+  EXPECT_THAT(
+      errorsOf(Snippet{"call _ZN4math5blendEv;", ".extern .func _ZN4math5blendEv();"}.text()),
+      HasSubstr("cannot call 'math::blend'"));
+}
+
 }  // namespace
 }  // namespace ptxvk::test
