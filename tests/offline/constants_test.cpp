@@ -53,9 +53,10 @@ void hideConstant(vulkan::Spirv& spirv, SpecializationConstant constant) {
   EXPECT_NE(hidden, 0U);
 }
 
-Words runWithout(SpecializationConstant constant, const std::string& text,
-                 const LaunchShape& shape) {
+Words runWithout(SpecializationConstant constant, const std::string& text, const LaunchShape& shape,
+                 uint32_t warpSize = 32) {
   runtime::Context& context = sharedContext();
+  context.target.warpSize = warpSize;
   auto [glsl, spirv, manifest, pointers] =
       runtime::Program({"test.ptx", text}).compileOrThrow("k", context.target, {}, {});
   hideConstant(spirv, constant);
@@ -85,6 +86,14 @@ TEST(OmittedConstant, InvocationsHaveRoomForAnyBlock) {
               repeatedSums(threads))
         << threads;
   }
+}
+
+TEST(OmittedConstant, InvocationsHaveRoomWhereASubgroupHoldsOneWarpOrTwo) {
+  std::string text = runnableText(kRepeatedSum);
+  text.insert(text.find('{'), ".maxntid 128 ");
+  const uint32_t subgroupSize = std::min(sharedContext().target.subgroupSize, 32U);
+  for (const uint32_t warpSize : {subgroupSize, subgroupSize / 2})
+    EXPECT_EQ(runWithout(Invocations, text, {.block = {70, 1, 1}}, warpSize), repeatedSums(70));
 }
 
 TEST(OmittedConstant, InvocationsAreNotNeededByAKernelWithoutSharedMemory) {

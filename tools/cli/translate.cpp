@@ -6,6 +6,7 @@
 #include <future>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "runtime/core/error.h"
 #include "runtime/files/output_files.h"
