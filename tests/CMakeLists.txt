@@ -18,6 +18,7 @@ add_executable(ptxvk-tests
   execution/widened_test.cpp
   games/doctor_test.cpp
   games/install_test.cpp
+  offline/constants_test.cpp
   offline/files_test.cpp
   offline/fixed_bindings_test.cpp
   runtime/cache_test.cpp

@@ -14,4 +14,6 @@ gtest_discover_tests(ptxvk-api-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 
 add_validated_test(Example.library COMMAND settle-with-library "${PROJECT_SOURCE_DIR}/examples/settle.ptx")
 add_validated_test(Example.plainVulkan ENVIRONMENT ${own_validation}
   COMMAND settle-with-plain-vulkan "${PROJECT_BINARY_DIR}/examples/plain_vulkan/settle_shaders/settle")
-set_tests_properties(Example.library Example.plainVulkan PROPERTIES FAIL_REGULAR_EXPRESSION "${complaint}")
+add_validated_test(Example.skin ENVIRONMENT ${own_validation} COMMAND skin-with-plain-vulkan)
+set_tests_properties(Example.library Example.plainVulkan Example.skin
+  PROPERTIES FAIL_REGULAR_EXPRESSION "${complaint}")

@@ -51,7 +51,7 @@ TEST(Module, TranslatesLazilyAndOnce) {
   EXPECT_THAT([&] { module.kernel("bad"); },
               ThrowsMessage<KernelError>(HasSubstr("two.ptx:4:16: error")));
   EXPECT_THAT([&] { module.kernel("missing"); },
-              ThrowsMessage<KernelError>(HasSubstr("it has bad, k")));
+              ThrowsMessage<KernelError>(HasSubstr("it has 'bad', 'k'")));
 }
 
 TEST(Kernel, RefusesShapesPastTheLimits) {

@@ -53,8 +53,7 @@ Verdict countArrivals(ir::VariableId counts, const Arrival& arrival, ir::Builder
   const auto test = [&](Modifier comparison, const Operand& a, const Operand& b) {
     return builder.compute("holds", {"setp", {comparison}, {Type::U32}}, {a, b});
   };
-  const Operand warp = {.kind = Operand::Kind::Special,
-                        .id = static_cast<uint32_t>(ir::Special::WarpId)};
+  const Operand warp = special(ir::Special::WarpId);
   const Operand ownBit =
       builder.compute("shl", Type::B32, {number(1), builder.compute("mov", Type::U32, {warp})});
   const Operand entry = builder.compute(

@@ -23,10 +23,6 @@ using ir::Operand;
 using ir::Type;
 using Operands = std::vector<Operand>;
 
-Operand special(ir::Special which) {
-  return {.kind = Operand::Kind::Special, .id = static_cast<uint32_t>(which)};
-}
-
 struct Shape {
   uint32_t m = 0;
   uint32_t n = 0;

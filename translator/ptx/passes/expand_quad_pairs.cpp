@@ -21,9 +21,7 @@ class QuadPairExpander {
  public:
   QuadPairExpander(const ir::Instruction& product, ir::Builder& builder)
       : product_(product), builder_(builder) {
-    const Operand laneId{.kind = Operand::Kind::Special,
-                         .id = static_cast<uint32_t>(ir::Special::LaneId)};
-    lane_ = builder_.compute("lane", {"mov", {}, {Type::U32}}, {laneId});
+    lane_ = builder_.compute("lane", {"mov", {}, {Type::U32}}, {special(ir::Special::LaneId)});
   }
 
   void run() {

@@ -75,10 +75,7 @@ void MissedMeetings::reportAtExit() {
   }
   // Each lane in turn tells the others whom it has missed.
   ir::Builder builder = builderAt(last);
-  const Operand ownBit =
-      builder.compute("mov", Type::B32,
-                      {Operand{.kind = Operand::Kind::Special,
-                               .id = static_cast<uint32_t>(ir::Special::LaneMaskEq)}});
+  const Operand ownBit = builder.compute("mov", Type::B32, {special(ir::Special::LaneMaskEq)});
   for (uint32_t lane = 0; lane < 32; ++lane) {
     const Operand theirs = builder.compute("theirs", {"shfl", {Modifier::Idx}, {Type::B32}},
                                            {missed_, number(lane), number(31)});
