@@ -24,6 +24,9 @@ foreach(target SPIRV-Tools-static SPIRV-Tools-shared SPIRV-Tools)
     set(spirv_tools ${target})
   endif()
 endforeach()
+if(spirv_tools)
+  target_compile_definitions(ptxvk_vulkan PRIVATE PTXVK_HAS_SPIRV_TOOLS)
+endif()
 ptxvk_compile_by_folder(ptxvk_vulkan)
 target_link_libraries(ptxvk_vulkan
   PUBLIC ptxvk_volk

@@ -6,8 +6,8 @@
 #include <glslang/Public/ShaderLang.h>
 #include <glslang/SPIRV/GlslangToSpv.h>
 
-// The DLLs leave the check of SPIR-V to the validation layer.
-#ifndef _WIN32
+// A build without it leaves the check of SPIR-V to the validation layer.
+#ifdef PTXVK_HAS_SPIRV_TOOLS
 #include <spirv-tools/libspirv.hpp>
 #endif
 
@@ -20,7 +20,7 @@ namespace ptxvk::vulkan {
 namespace {
 
 void validate([[maybe_unused]] const Spirv& spirv) {
-#ifndef _WIN32
+#ifdef PTXVK_HAS_SPIRV_TOOLS
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
   std::string messages;
   tools.SetMessageConsumer(
