@@ -7,7 +7,7 @@ option(PTXVK_SANITIZE "Build with ASan, UBSan and the fuzzers, which needs Clang
 option(PTXVK_UNITY_BUILD "Compile the files of each folder as one unit" ON)
 include(CMakeDependentOption)
 cmake_dependent_option(PTXVK_FETCH_LIBRARIES
-  "As a subproject, fetch the libraries from conda-forge instead of finding them" ON
+  "As a subproject, fetch the libraries instead of finding them" ON
   "NOT PROJECT_IS_TOP_LEVEL" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,11 +22,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
 
-if(MINGW)
-  include(cmake/windows_dependencies.cmake)
-else()
-  include(cmake/dependencies.cmake)
-endif()
+include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(shaders)

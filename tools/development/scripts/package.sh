@@ -8,13 +8,9 @@ write_volk_license() {
 }
 
 gather_windows_licenses() {
-  local licenses=$1 sources=$deps/sources file package
-  mkdir "$licenses"
-  cp -r "$prefix"/licenses/{cli11,libvulkan-headers,nlohmann_json,vulkan-memory-allocator,xxhash} "$licenses"
-  write_volk_license "$licenses"
-  for file in fmtlib/LICENSE.rst glslang/LICENSE.txt libzstd/LICENSE lz4/lib/LICENSE minhook/LICENSE.txt; do
-    install -D -m 644 -t "$licenses/${file%%/*}" "$sources/$file"
-  done
+  local licenses=$1 package
+  cp -r "$deps/sources/licenses" "$licenses"
+  install -D -m 644 -t "$licenses/minhook" "$deps/sources/minhook/LICENSE.txt"
   # The compiler's own libraries are linked in.
   for package in mingw-w64-common gcc-mingw-w64-base; do
     install -D -m 644 -t "$licenses/$package" "/usr/share/doc/$package/copyright"

@@ -12,11 +12,6 @@ test_packages=(
 # From version 22, clang-tidy passes over the system's headers, and so takes less than half the time.
 lint_packages=(clang-22=22.1.0 clang-tools=22.1.0)
 
-# Wine comes from this Debian release, and so do the sources that are built for Windows.
-debian_suite=trixie
-# Debian has MinHook only as a part of Mumble.
-source_packages=(fmtlib glslang libzstd lz4 mumble)
-
 has() { command -v "$1" >/dev/null; }
 
 apt_install() {
@@ -40,15 +35,23 @@ need_commands() {
   ((${#missing[@]} == 0)) || apt_install "${missing[@]}"
 }
 
+conda_manager() { type -P micromamba || type -P mamba || type -P conda; }
+
+# Takes a folder and then what it should hold.
+is_set_up() { [[ -f $1/ptxvk-packages && $(<"$1/ptxvk-packages") == "$*" ]]; }
+
+# Without conda, Debian's packages serve for building and running, though not for the tests.
+uses_conda() {
+  conda_manager >/dev/null || is_set_up "$prefix" "${library_packages[@]}" "${test_packages[@]}"
+}
+
 # Takes a folder and then the packages. Their licences go into its licenses/.
 install_from_conda() {
-  local folder=$1 manager package record unpacked stamp=$1/ptxvk-packages
-  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
-  for manager in micromamba mamba conda ""; do
-    has "$manager" && break
-  done
-  [[ -n $manager ]] ||
-    fail "please install micromamba (or mamba or conda), which fetches the libraries from conda-forge"
+  local folder=$1 manager package record unpacked
+  is_set_up "$@" && return
+  manager=$(conda_manager) ||
+    fail "this command takes its tools from conda-forge, so please install micromamba (or mamba or" \
+      "conda); demo, build, exec, dlls, wine and libraries work without"
   [[ ! -e $folder || -d $folder/conda-meta ]] || fail "$folder exists, and is not a conda environment"
   echo "Installing libraries from conda-forge into $folder" >&2
   rm -rf "$folder"
@@ -61,7 +64,7 @@ install_from_conda() {
       cp -r "$unpacked/info/licenses" "$folder/licenses/${package%=*}"
     done
   done
-  echo "$*" >"$stamp"
+  echo "$*" >"$folder/ptxvk-packages"
 }
 
 set_up_conda_packages() { install_from_conda "$prefix" "${library_packages[@]}" "${test_packages[@]}"; }
@@ -73,65 +76,27 @@ has_volk() { [[ -f $(volk_folder)/volk.c ]]; }
 
 set_up() {
   need_commands g++:g++ cmake:cmake ninja:ninja-build
-  has_volk || apt_install libvulkan-volk-dev
-  set_up_conda_packages
+  if uses_conda; then
+    has_volk || apt_install libvulkan-volk-dev
+  else
+    need_commands xz:xz-utils
+    need_packages libpng-dev
+    set_up_sources_in "$deps/sources"
+  fi
+  set_up_driver
 }
 
-# Takes a folder and then lines such as "deb-src trixie", and sets the array `apt` to an apt-get that
-# knows only those, on the system's own Debian mirror. Its state lies in the folder, so the system's
-# lists stay as they are and nothing is installed.
-use_private_apt() {
-  local state=$1 entry mirror keyring=/usr/share/keyrings/debian-archive-keyring.gpg
-  shift
-  has apt-get || fail "Debian's packages are fetched with apt-get, which is missing"
-  [[ -f $keyring ]] || apt_install debian-archive-keyring
-  # shellcheck disable=SC2016
-  mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m 1 '/debian/$' || true)
-  mkdir -p "$state"/{lists,archives}/partial
-  : >"$state/status"
-  for entry; do
-    echo "${entry% *} [signed-by=$keyring] ${mirror:-http://deb.debian.org/debian} ${entry#* } main"
-  done >"$state/sources.list"
-  apt=(apt-get -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=-
-    -o Dir::State::Lists="$state/lists" -o Dir::State::status="$state/status" -o Dir::Cache="$state"
-    -o Debug::NoLocking=1 -o APT::Sandbox::User="$(id -un)"
-    -o APT::Architectures="${architectures:-amd64}")
-  "${apt[@]}" update >&2
-}
-
-# Takes a folder and then Debian's source packages, and unpacks each there.
-unpack_sources() {
-  local folder=$1 state=$1/apt package apt
-  shift
-  use_private_apt "$state" "deb-src $debian_suite"
-  (cd "$state" && "${apt[@]}" source --download-only --tar-only "$@" >&2)
-  for package; do
-    mkdir -p "$folder/$package"
-    tar -xf "$state/$package"_*.orig.tar.?z -C "$folder/$package" --strip-components=1
-  done
-  rm -rf "$state"
-}
+set_up_driver() { if uses_conda; then set_up_conda_packages; else set_up_debian_lavapipe; fi; }
 
 # For a build as part of another project, which must not change the system.
 set_up_libraries_in() {
+  if [[ ! -d $1/conda-meta ]] && { [[ -f $1/ptxvk-packages ]] || ! conda_manager >/dev/null; }; then
+    set_up_sources_in "$1"
+    return
+  fi
   install_from_conda "$1" "${library_packages[@]}"
   if ! has_volk && [[ ! -f $1/include/volk.c ]]; then
     unpack_sources "$1/src" vulkan-volk
     cp "$1"/src/vulkan-volk/volk.[ch] "$1/include"
   fi
-}
-
-set_up_sources() {
-  local sources=$deps/sources wanted="$debian_suite ${source_packages[*]} ${library_packages[*]}"
-  [[ -f $sources/ptxvk-packages && $(<"$sources/ptxvk-packages") == "$wanted" ]] && return
-  echo "Fetching the sources of ${source_packages[*]} into $sources" >&2
-  rm -rf "$sources"
-  unpack_sources "$sources" "${source_packages[@]}"
-  mv "$sources/mumble/3rdparty/minhook" "$sources"
-  rm -rf "$sources/mumble"
-  # Only these, because the other headers beside them are Linux's.
-  mkdir "$sources/include"
-  cp -r "$prefix"/include/{CLI,nlohmann,vk_video,vma/vk_mem_alloc.h,vulkan,xxhash.h} \
-    "$(volk_folder)"/volk.[ch] "$sources/include"
-  echo "$wanted" >"$sources/ptxvk-packages"
 }

@@ -61,6 +61,7 @@ unpack_mesa() {
 }
 
 set_up_test_drivers() {
+  set_up_conda_packages
   set_up
   need_commands patchelf:patchelf
   build_mesa >&2

@@ -3,11 +3,20 @@
 
 wine_root=$deps/wine
 
+# Debian has MinHook only as a part of Mumble.
+set_up_windows_sources() {
+  local sources=$deps/sources
+  set_up_sources_in "$sources"
+  [[ -d $sources/minhook ]] && return
+  unpack_sources "$sources" mumble
+  mv "$sources/mumble/3rdparty/minhook" "$sources"
+  rm -rf "$sources/mumble"
+}
+
 configure_windows() {
-  set_up
-  need_commands i686-w64-mingw32-g++-posix:g++-mingw-w64-i686-posix \
+  need_commands cmake:cmake ninja:ninja-build i686-w64-mingw32-g++-posix:g++-mingw-w64-i686-posix \
     x86_64-w64-mingw32-g++-posix:g++-mingw-w64-x86-64-posix clang++-14:clang-14 xz:xz-utils
-  set_up_sources
+  set_up_windows_sources
   local bits
   for bits in 32 64; do
     # The driver's compiler takes most of a first launch, so more than -O1 would only slow the build.
