@@ -116,6 +116,11 @@ if(TARGET ptxvk-figures)
 endif()
 
 add_validated_test(Package COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/check.sh" "${PROJECT_BINARY_DIR}")
+# It builds everything again, so only `tools/dev test -C Debian` runs it.
+add_validated_test(WithoutConda ONLY Debian COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/package/without_conda.sh")
+if(TARGET ptxvk_python)
+  add_subdirectory(python)
+endif()
 
 # Only `tools/dev windows` runs these, since it builds their clients and sets Wine up.
 foreach(bits 32 64)
