@@ -10,10 +10,7 @@ install(TARGETS ptxvk ptxvk_library EXPORT ptxvk RUNTIME_DEPENDENCY_SET bundled
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 # In lib/ they would hide NVIDIA's from every program.
 install(TARGETS ${stand_ins} LIBRARY DESTINATION lib/ptxvk/cuda)
-# The C++ runtime stays the system's, since the system's Vulkan drivers may need a newer one than ours.
-install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib/ptxvk
-  PRE_EXCLUDE_REGEXES "^libstdc\\+\\+\\." "^libgcc_s\\."
-  POST_EXCLUDE_REGEXES "^/lib" "^/usr/lib")
+install(RUNTIME_DEPENDENCY_SET bundled DESTINATION lib/ptxvk ${PTXVK_UNBUNDLED_LIBRARIES})
 
 # For `ptxvk install`. `tools/dev dlls` builds them.
 install(DIRECTORY "${PROJECT_BINARY_DIR}/windows" DESTINATION lib/ptxvk OPTIONAL)
@@ -38,9 +35,8 @@ configure_file(cmake/ptxvk.pc.in ptxvk.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/ptxvk.pc" DESTINATION lib/pkgconfig)
 
 install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/ptxvk)
-install(DIRECTORY docs examples DESTINATION share/doc/ptxvk)
-# `tools/dev package` gathers these.
-install(DIRECTORY "${PROJECT_BINARY_DIR}/licenses" DESTINATION share/doc/ptxvk OPTIONAL)
+install(DIRECTORY docs examples "${PROJECT_BINARY_DIR}/licenses" DESTINATION share/doc/ptxvk
+  PATTERN __pycache__ EXCLUDE)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_FILE_NAME "ptxvk-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")

@@ -1,12 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # Part of tools/dev: makes the packages, each with the licences of all that is in it.
 
-# volk's header ends with its licence.
-write_volk_license() {
-  mkdir -p "$1/volk"
-  sed -n '/Copyright (c)/,/\*\//p' "$(volk_folder)/volk.h" >"$1/volk/LICENSE"
-}
-
 gather_windows_licenses() {
   local licenses=$1 package
   cp -r "$deps/sources/licenses" "$licenses"
@@ -19,10 +13,12 @@ gather_windows_licenses() {
 
 package_linux() {
   need_commands dpkg-shlibdeps:dpkg-dev file:file
-  rm -rf "$build/licenses"
-  cp -r "$prefix/licenses" "$build/licenses"
-  write_volk_license "$build/licenses"
   (cd "$build" && cpack >&2 && rm -rf _CPack_Packages)
+}
+
+package_wheel() {
+  "$root/python/make_wheel.sh" "$python" "$build" "$build" >&2
+  echo "Wrote" "$build"/ptxvk-*.whl >&2
 }
 
 package_windows() {
