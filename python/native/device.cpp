@@ -4,18 +4,13 @@
 
 #include "runtime/suite/case_run.h"
 #include "tools/compare/comparison.h"
-#include "tools/compare/reference/executor.h"
 
 namespace ptxvk::python {
 
 Device::Device(const runtime::Options& options)
-    : executor_(
-          options.device == compare::kReferenceDevice
-              ? reference::makeExecutor(
-                    {.warn = [this](std::string_view text) { latest_.warnings.emplace_back(text); },
-                     .reportRace =
-                         [this](std::string_view text) { latest_.races.emplace_back(text); }})
-              : runtime::suite::makeExecutor(options)) {}
+    : executor_(compare::openExecutor(
+          options, [this](std::string_view text) { latest_.warnings.emplace_back(text); },
+          [this](std::string_view text) { latest_.races.emplace_back(text); })) {}
 
 LaunchResult Device::run(const runtime::Program& program, const runtime::suite::Case& testCase) {
   const std::scoped_lock lock(mutex_);

@@ -28,7 +28,8 @@ void addListings(const suite::Case& testCase, suite::Executor& executor, CaseRes
 
 }  // namespace
 
-suite::Runner openDevice(const runtime::Options& options, Listener warn, Listener reportRace) {
+std::unique_ptr<suite::Executor> openExecutor(const runtime::Options& options, Listener warn,
+                                              Listener reportRace) {
   std::unique_ptr<suite::Executor> executor =
       options.device == kReferenceDevice
           ? reference::makeExecutor({.warn = std::move(warn),
@@ -37,7 +38,11 @@ suite::Runner openDevice(const runtime::Options& options, Listener warn, Listene
                                      .heapBytes = options.heapBytes})
           : suite::makeExecutor(options);
   executor->announce = options.announce;
-  return suite::Runner(std::move(executor));
+  return executor;
+}
+
+suite::Runner openDevice(const runtime::Options& options, Listener warn, Listener reportRace) {
+  return suite::Runner(openExecutor(options, std::move(warn), std::move(reportRace)));
 }
 
 Comparison::Comparison(const Settings& settings)

@@ -11,7 +11,9 @@ inline constexpr std::string_view kReferenceDevice = "reference";
 
 using Listener = std::function<void(std::string_view)>;
 
-/// A runner for any kind of device. The listeners are those of the reference's settings.
+/// For any kind of device. The listeners are those of the reference's settings.
+std::unique_ptr<runtime::suite::Executor> openExecutor(const runtime::Options& options,
+                                                       Listener warn, Listener reportRace);
 runtime::suite::Runner openDevice(const runtime::Options& options, Listener warn = {},
                                   Listener reportRace = {});
 
