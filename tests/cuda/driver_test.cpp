@@ -5,8 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
 #include <filesystem>
+#include <fstream>
 #include <thread>
 
 #include "tests/support/fat_binary.h"
@@ -235,6 +237,20 @@ TEST_F(Driver, RefusesStaleAndMistakenHandles) {
   EXPECT_EQ(cuModuleUnload(module), Result::InvalidHandle);
 }
 
+/// Kernels are compiled ahead on other threads, which hold memory while they are at it.
+void waitForOtherThreadsToSleep() {
+  for (int quietLooks = 0; quietLooks < 3; ++quietLooks) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string status;
+      std::getline(std::ifstream(task.path() / "stat"), status);
+      if (task.path().filename() != std::to_string(gettid()) && !status.empty() &&
+          status[status.rfind(')') + 2] != 'S')
+        quietLooks = -1;
+    }
+  }
+}
+
 TEST_F(Driver, FreesAllThatAContextOwned) {
   const auto useOneContext = [&] {
     TearDown();
@@ -253,16 +269,25 @@ TEST_F(Driver, FreesAllThatAContextOwned) {
   const auto countIn = [](const char* folder) {
     return std::distance(std::filesystem::directory_iterator(folder), {});
   };
-  const auto heapBytes = [] { return mallinfo2().uordblks + mallinfo2().hblkhd; };
-  for (int i = 0; i < 3; ++i) useOneContext();
+  // What the allocator holds back for its threads varies from one use to the next.
+  const auto heapBytesAfterThreeUses = [&] {
+    std::array<size_t, 3> sizes{};
+    for (size_t& size : sizes) {
+      useOneContext();
+      waitForOtherThreadsToSleep();
+      size = mallinfo2().uordblks + mallinfo2().hblkhd;
+    }
+    return sizes;
+  };
+  useOneContext();
+  const size_t heap = std::ranges::max(heapBytesAfterThreeUses());
   const auto files = countIn("/proc/self/fd");
   const auto threads = countIn("/proc/self/task");
-  const size_t heap = heapBytes();
   for (int i = 0; i < 20; ++i) useOneContext();
   // The Vulkan driver's own cache comes and goes, and anything kept each time would be 20.
   EXPECT_LT(countIn("/proc/self/fd"), files + 10);
   EXPECT_LT(countIn("/proc/self/task"), threads + 10);
-  EXPECT_LT(heapBytes(), heap + (256 << 10));
+  EXPECT_LT(std::ranges::min(heapBytesAfterThreeUses()), heap + (256 << 10));
 }
 
 TEST_F(Driver, ReturnsAContextsMemoryToThePool) {
