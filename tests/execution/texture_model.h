@@ -136,20 +136,20 @@ class TextureModel {
 
   /// By the difference that a tiny step makes.
   [[nodiscard]] double levelOfGradients(const Sample& where) const {
-    constexpr double kTiny = 1e-7;
+    constexpr double kSmallStep = 1e-7;
     double longest = 0;
     for (const Triple& gradient : where.gradients) {
       Triple from = where.at;
       Triple to{};
-      for (size_t axis = 0; axis < 3; ++axis) to[axis] = from[axis] + kTiny * gradient[axis];
+      for (size_t axis = 0; axis < 3; ++axis) to[axis] = from[axis] + kSmallStep * gradient[axis];
       if (faces_ == 6) {
         to = placeOnFace(faceOf(where.at), to);
         from = placeOnFace(faceOf(where.at), from);
       }
       double square = 0;
       for (size_t axis = 0; axis < size_.size(); ++axis)
-        square +=
-            std::pow((to[axis] - from[axis]) / kTiny * side(axis, view_.value("firstLevel", 0)), 2);
+        square += std::pow(
+            (to[axis] - from[axis]) / kSmallStep * side(axis, view_.value("firstLevel", 0)), 2);
       longest = std::max(longest, std::sqrt(square));
     }
     return std::log2(longest);
