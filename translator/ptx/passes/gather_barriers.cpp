@@ -15,7 +15,7 @@ using ir::Terminator;
 using ir::Type;
 
 /// In place of the index of a resume point.
-constexpr uint32_t kFinished = UINT32_MAX;
+constexpr uint32_t kNoMoreBarriers = UINT32_MAX;
 
 bool isBarrier(const ir::Instruction& instruction) {
   return instruction.has(ir::Effect::BlockCollective);
@@ -60,7 +60,8 @@ class Gatherer {
     kernel_.blocks[0].terminator = Terminator::jump(dispatch);
     // A thread that ends leaves from the dispatch too, so that its last stores precede the barrier.
     for (BlockId block = 0; block < ownBlocks; ++block) {
-      if (kernel_.blocks[block].terminator.targets.empty()) suspend(block, kFinished, nullptr);
+      if (kernel_.blocks[block].terminator.targets.empty())
+        suspend(block, kNoMoreBarriers, nullptr);
     }
     bool reduces = false;
     for (const BlockId site : sites) reduces |= replaceBarrier(site);
@@ -69,8 +70,9 @@ class Gatherer {
     kernel_.blocks[meeting_].terminator = Terminator::jump(dispatch);
     counts_ ? releaseByCount() : releaseTogether(reduces);
     // With its one way out at its head, the meeting is never taken for a nest of loops.
-    const Operand hasFinished = builderAt(dispatch).compute(
-        "is_done", {"setp", {Modifier::Eq}, {Type::U32}}, {resume_, Operand::immediate(kFinished)});
+    const Operand hasFinished =
+        builderAt(dispatch).compute("is_done", {"setp", {Modifier::Eq}, {Type::U32}},
+                                    {resume_, Operand::immediate(kNoMoreBarriers)});
     const BlockId table =
         kernel_.addBlock({.terminator = {Terminator::Kind::Table, resume_, resumePoints_}});
     kernel_.blocks[dispatch].terminator = Terminator::branch(hasFinished, end, table);
@@ -181,7 +183,7 @@ class Gatherer {
     builder.emit({"selp", {}, {Type::U32}},
                  {resume_, stoppedAt_, Operand::immediate(addResumePoint(meeting_)), mayGoOn});
     builder.fault(Fault::Deadlock).guard = isDeadlocked;
-    builder.copy(resume_, Operand::immediate(kFinished)).guard = isDeadlocked;
+    builder.copy(resume_, Operand::immediate(kNoMoreBarriers)).guard = isDeadlocked;
   }
 
   ir::Module& module_;
