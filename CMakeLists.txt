@@ -4,6 +4,7 @@ project(ptxvk VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Runs NVIDIA PTX on any 
 option(PTXVK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PTXVK_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(PTXVK_SANITIZE "Build with ASan, UBSan and the fuzzers, which needs Clang" OFF)
+option(PTXVK_FUZZ "With those, let the fuzzers see what each input covers, which is slow" OFF)
 option(PTXVK_UNITY_BUILD "Compile the files of each folder as one unit" ON)
 option(PTXVK_BUILD_PYTHON "Build the Python package, which needs nanobind" OFF)
 include(CMakeDependentOption)

@@ -1,5 +1,9 @@
-add_subdirectory(games)
 add_subdirectory(compare/reference)
+if(PTXVK_SANITIZE)
+  # Optimising the rest under the sanitizers takes far longer than running it.
+  add_compile_options(-O0)
+endif()
+add_subdirectory(games)
 
 ptxvk_add_library(ptxvk_tools
   bench/tables.cpp

@@ -63,7 +63,9 @@ TEST(Scheduling, IsLimitedInKernelsWithHundredsOfMeetingsUnlessMathIsExact) {
 }
 
 TEST(Scheduling, ThatIsLimitedReportsAMeetingThatItMissed) {
-  const std::string never = repeated(inArm("setp.eq.u32 %p1, %t, 99;", kShuffle), 260);
+  // The driver removes these once it knows the block's size, and so compiles quickly.
+  const std::string never = "mov.u32 %r1, %ntid.x; setp.ne.u32 %p2, %r1, 7; @%p2 bra past;" +
+                            repeated(inArm("setp.eq.u32 %p1, %t, 99;", kShuffle), 260) + "past:";
   const auto runLarge = [&](const std::string& code) {
     return run({.body = "mov.u32 %r0, %t; and.b32 %r2, %t, 1;" + never + code, .architecture = 75},
                {.threads = 32});

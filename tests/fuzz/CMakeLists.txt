@@ -9,7 +9,12 @@ if(NOT PTXVK_SANITIZE)
   return()
 endif()
 
-foreach(target ptxvk_translator ptxvk_runtime)
+# A replay needs no coverage, but libFuzzer refuses a program that has none at all.
+set(covered ptxvk_fuzz_ptx ptxvk_fuzz_containers ptxvk_fuzz_suite)
+if(PTXVK_FUZZ)
+  list(APPEND covered ptxvk_translator ptxvk_runtime)
+endif()
+foreach(target IN LISTS covered)
   target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
 endforeach()
 

@@ -54,6 +54,14 @@ void writeSuites(const fs::path& folder) {
   };
   write("case", R"("cases": [)" + testCase + "]", "");
   write("log", R"("cases": [], "log": "more.npy")", testCase + '\n');
+  write(
+      "generated",
+      R"("cases": [{"name": "c", "module": "m.ptx", "launches": [], "buffers": {)"
+      R"("a": {"type": "bf16", "shape": [2, 2], "normal": {"mean": 1, "deviation": 2, "seed": 3}}, )"
+      R"("b": {"type": "s8", "count": 9, "uniform": {"low": -1, "high": 5, "seed": 3}}, )"
+      R"("c": {"type": "u64", "count": 9, "range": {"start": 9, "step": -1}}}, )"
+      R"("expect": [{"buffer": "a", "type": "f64", "values": [NaN, "-inf"], "ulp": 0.5}]}])",
+      "");
   const runtime::Bytes array = runtime::suite::toNpy(ir::Type::F32, {2, 2}, runtime::Bytes(16));
   write("array",
         R"("cases": [{"name": "c", "module": "m.ptx", "buffers": {"x": {"file": "more.npy"}}, )"
