@@ -18,3 +18,12 @@ check() {
 check legacy/saxpy _Z5saxpyifPKfPf
 check physics/grid.32 hashCells
 check physics/reduce.32 blockBounds
+
+# The README shows a kernel and its shader in two columns.
+columns=$(sed -n '/^\.entry scale/,/^}/p' "$here/../../README.md")
+{
+  printf '.version 4.1\n.target sm_30\n.address_size 32\n'
+  cut -d '|' -f 1 <<<"$columns"
+} >"$scratch/readme.ptx"
+"$ptxvk" translate "$scratch/readme.ptx" -o "$scratch"
+diff -u <(sed -n 's/^[^|]*| //p' <<<"$columns") <(sed -n '/^void main/,$p' "$scratch/readme/scale.comp")
