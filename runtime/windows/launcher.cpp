@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "runtime/windows/attach.h"
+#include "runtime/windows/log_file.h"
 #include "runtime/windows/modules.h"
 
 // It needs <windows.h> first.
@@ -32,8 +33,10 @@ void prepareEnvironment(const fs::path& program) {
                        L';' + (path == nullptr ? L"" : path))
                           .c_str());
   // The programs that it starts may be in other folders, but should write to the same log.
-  if (_wgetenv(L"PTXVK_LOG") == nullptr)
-    _wputenv_s(L"PTXVK_LOG", fs::absolute(program).replace_filename("ptxvk.log").c_str());
+  if (_wgetenv(L"PTXVK_LOG") != nullptr) return;
+  const fs::path log = fs::absolute(program).replace_filename(kLogName);
+  emptyLogIfLong(log);
+  _wputenv_s(L"PTXVK_LOG", log.c_str());
 }
 
 int launch(const fs::path& program) {

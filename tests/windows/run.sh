@@ -102,6 +102,14 @@ expect_status 42 run "$launcher" cmd /c exit 42
 expect_status 2 run "$launcher" absent.exe
 said "cannot start absent.exe"
 
+scenario "It empties a long log, unless the user has named the file" game.exe
+truncate --size 2M ptxvk.log named.log
+run "$launcher" game.exe
+logged "loaded by the launcher"
+(($(stat --format %s ptxvk.log) < 1 << 20))
+PTXVK_LOG=named.log run "$launcher" game.exe
+(($(stat --format %s named.log) > 2 << 20))
+
 scenario "It follows a child of the other architecture, and that one's child" game.exe
 mkdir other
 cp "$build/win$other_bits"/clients/{game.exe,PhysXDevice.dll} other
