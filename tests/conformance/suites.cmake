@@ -1,5 +1,5 @@
-# Every suite runs on the device as it is. The matrix runs each again under every variant, and the
-# usual tests run a sample of that.
+# Every suite runs on the device as it is. The matrix runs each again under every variant, and
+# `tools/dev drivers` runs a sample of that.
 set(standard_suites physics/physics flow/flow images/images compute/compute defaults/defaults
   idioms/idioms scheduling/scheduling waits/waits modern/modern forms/forms)
 set(exact_suites legacy/legacy reports/reports)
@@ -35,14 +35,18 @@ endforeach()
 add_suite(Conformance.physics.exact physics/physics plain --math exact --filter=-32)
 add_suite(Conformance.physics.fast physics/physics plain --math fast --filter sph)
 
-foreach(suite physics/physics images/images instructions/atomic instructions/f64)
+function(add_sample variant suite)
   get_filename_component(name ${suite} NAME)
-  add_suite(Sample.minimal.${name} ${suite} minimal)
+  add_suite(Drivers.${variant}.${name} ${suite} ${variant} ${ARGN} ONLY Drivers)
+endfunction()
+
+foreach(suite physics/physics images/images instructions/atomic instructions/f64)
+  add_sample(minimal ${suite})
 endforeach()
 foreach(variant subgroup4 subgroup16)
-  add_suite(Sample.${variant}.physics physics/physics ${variant} --filter=-32)
-  add_suite(Sample.${variant}.warp instructions/warp ${variant})
+  add_sample(${variant} physics/physics --filter=-32)
+  add_sample(${variant} instructions/warp)
 endforeach()
-add_suite(Sample.subgroup16.bits instructions/bits subgroup16)
-add_suite(Sample.subgroup16.idioms idioms/idioms subgroup16)
-add_suite(Sample.subgroup16.half instructions/half subgroup16)
+foreach(suite instructions/bits idioms/idioms instructions/half)
+  add_sample(subgroup16 ${suite})
+endforeach()
