@@ -52,9 +52,20 @@ void main() {
   result.at[0] = t0.at[i] + t1.at[i] + t2.at[i];
 })";
 
+/// A driver function that is looked up only once, so that the search for its name is not timed.
+struct DriverFunction {
+  template <typename... Arguments>
+  void operator()(Arguments... arguments) const {
+    if (reinterpret_cast<int (*)(Arguments...)>(address)(arguments...) != 0)
+      throw std::runtime_error("a CUDA call of the step has failed");
+  }
+
+  void* address;
+};
+
 class CudaStep {
  public:
-  CudaStep() {
+  explicit CudaStep(void* driver) : driver_(driver) {
     cuda_("cuInit", 0);
     cuda_.get<void*>("cuCtxCreate_v2", 0, 0);
     void* const module = cuda_.get<void*>("cuModuleLoadData", kModule);
@@ -67,32 +78,37 @@ class CudaStep {
 
   void operator()() {
     for (size_t i = 0; i < kUploads; ++i) {
-      cuda_("cuMemcpyHtoDAsync_v2", device_ + i * kStride, pinned_ + i * kStride, sizeOfTransfer(i),
-            nullptr);
+      upload_(device_ + i * kStride, pinned_ + i * kStride, sizeOfTransfer(i), nullptr);
       if (i >= kUploads - kLaunches) launch(i);
     }
     for (size_t i = 0; i < kCopies; ++i)
-      cuda_("cuMemcpyDtoD_v2", device_ + (20 + i) * kStride, device_ + i * kStride, kStride);
-    cuda_("cuMemsetD32_v2", device_ + kFillAt, 0, kFilledBytes / 4);
+      copy_(device_ + (20 + i) * kStride, device_ + i * kStride, kStride);
+    fill_(device_ + kFillAt, 0, kFilledBytes / 4);
     for (size_t i = 0; i < kDownloads; ++i) {
-      cuda_("cuMemcpyDtoHAsync_v2", pinned_ + (20 + i) * kStride, device_ + i * kStride,
-            sizeOfTransfer(i), nullptr);
+      download_(pinned_ + (20 + i) * kStride, device_ + i * kStride, sizeOfTransfer(i), nullptr);
     }
-    cuda_("cuCtxSynchronize");
+    synchronize_();
   }
 
  private:
   void launch(size_t index) {
     for (size_t t = 0; t < kTextures; ++t) {
-      cuda_("cuTexRefSetAddress_v2", nullptr, textures_[t], device_ + (t + index % 2) * kStride,
-            kStride);
+      bind_(nullptr, textures_[t], device_ + (t + index % 2) * kStride, kStride);
     }
     uint64_t result = device_ + index * kStride;
     void* arguments[] = {&result};
-    cuda_("cuLaunchKernel", kernel_, 1, 1, 1, 64, 1, 1, 0, nullptr, &arguments[0], nullptr);
+    launch_(kernel_, 1, 1, 1, 64, 1, 1, 0, nullptr, &arguments[0], nullptr);
   }
 
   runtime::suite::CudaLibrary cuda_;
+  void* driver_;
+  const DriverFunction upload_{dlsym(driver_, "cuMemcpyHtoDAsync_v2")};
+  const DriverFunction download_{dlsym(driver_, "cuMemcpyDtoHAsync_v2")};
+  const DriverFunction copy_{dlsym(driver_, "cuMemcpyDtoD_v2")};
+  const DriverFunction fill_{dlsym(driver_, "cuMemsetD32_v2")};
+  const DriverFunction bind_{dlsym(driver_, "cuTexRefSetAddress_v2")};
+  const DriverFunction launch_{dlsym(driver_, "cuLaunchKernel")};
+  const DriverFunction synchronize_{dlsym(driver_, "cuCtxSynchronize")};
   void* kernel_;
   std::vector<void*> textures_;
   uint64_t device_;
@@ -199,8 +215,9 @@ double timeOf(Step& step) {
 void measureStepHere() {
   constexpr int kRuns = 25;
   // From now on, this is what the name of NVIDIA's library leads to.
-  if (dlopen(PTXVK_CUDA_DRIVER, RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
-  CudaStep throughCuda;
+  void* const driver = dlopen(PTXVK_CUDA_DRIVER, RTLD_NOW);
+  if (driver == nullptr) throw std::runtime_error(dlerror());
+  CudaStep throughCuda(driver);
   PlainStep plain;
   std::vector<double> ours;
   std::vector<double> theirs;
