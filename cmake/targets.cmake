@@ -21,6 +21,9 @@ if(MINGW)
   target_link_options(ptxvk_options INTERFACE -s)
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # All our code can go into a shared library. Without this, GCC would not inline any function that
+  # has external linkage, in case another library replaced it.
+  target_compile_options(ptxvk_options INTERFACE -fno-semantic-interposition)
   # An RPATH, unlike a RUNPATH, also serves the Vulkan loader's search for layers.
   target_link_options(ptxvk_options INTERFACE LINKER:--disable-new-dtags)
 endif()

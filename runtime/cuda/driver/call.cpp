@@ -122,7 +122,7 @@ void Call::checkDevice(int device) const {
 
 Context& Call::context(Handle handle) {
   static_cast<void>(settings());
-  const Handle wanted = handle == Handle{} ? ContextStack::get().top() : handle;
+  const Handle wanted = handle == Handle{} ? stack_.top() : handle;
   require(wanted != Handle{}, "no context is current", Result::InvalidContext);
   const auto found = driver.contexts.find(wanted);
   require(found != driver.contexts.end(), "the context has been destroyed",
@@ -142,7 +142,7 @@ Gpu& Call::gpu() {
 }
 
 Handle Call::add(std::unique_ptr<Object> object) {
-  object->owner = ContextStack::get().top();
+  object->owner = stack_.top();
   return gpu().objects.emplace(driver.newHandle(), std::move(object)).first->first;
 }
 
@@ -237,7 +237,7 @@ void Call::waitFor(uint64_t mark) {
   waitUnlocked(mark);
   collectNews();
   // Events and streams can be waited for with no context current.
-  const auto current = driver.contexts.find(ContextStack::get().top());
+  const auto current = driver.contexts.find(stack_.top());
   if (current != driver.contexts.end() && current->second.fault != Result::Success)
     throw Failure{current->second.fault};
 }

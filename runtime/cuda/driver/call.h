@@ -86,6 +86,8 @@ class Call {
   void collectNews();
   void markStream();
 
+  /// It is looked up once, because thread-local storage is slow in a DLL.
+  const ContextStack& stack_ = ContextStack::get();
   std::unique_lock<std::mutex> lock_;
   Stream* stream_ = nullptr;
   /// Whether this call has queued work or seen work finish. If so, the copies of registered memory

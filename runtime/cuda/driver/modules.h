@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+
 #include "runtime/core/module.h"
 #include "runtime/cuda/driver/call.h"
 #include "runtime/images/textures.h"
@@ -13,6 +15,8 @@ struct TextureReference;
 struct Part : Object {
   Module* module = nullptr;
   std::string name;
+  /// For a reference, the module's variable that holds its handle.
+  const ir::Variable* storage = nullptr;
 };
 
 struct Function : Part {
@@ -53,7 +57,7 @@ struct TextureReference : Part {
   bool isChanged = false;
   /// The most recently used textures, the latest first. They are kept because PhysX binds a
   /// reference before every launch, usually to one of the same few buffers.
-  std::vector<Binding> bindings;
+  std::list<Binding> bindings;
   /// The texture whose handle the module's variable currently holds. It is either null or that of
   /// the first binding.
   const runtime::Texture* texture = nullptr;
@@ -73,6 +77,7 @@ struct Module : Object {
     auto part = std::make_unique<T>();
     part->module = this;
     part->name = name;
+    part->storage = code->findVariable(name);
     const Handle handle = call.add(std::move(part));
     call.find<T>(handle).owner = owner;
     return parts[name] = handle;

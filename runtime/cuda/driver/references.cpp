@@ -21,7 +21,8 @@ Handle referenceNamed(Call& call, Handle module, const char* name, ir::Type type
 }
 
 void store(const Part& reference, uint64_t handle) {
-  reference.module->code->writeVariable(reference.name, runtime::bytesOf<uint64_t>({&handle, 1}));
+  reference.module->code->variables().write(reference.storage->offset,
+                                            runtime::bytesOf<uint64_t>({&handle, 1}));
 }
 
 TextureReference& change(Call& call, Handle handle) {
@@ -74,7 +75,7 @@ const runtime::Texture& textureFor(Call& call, TextureReference& reference, Reso
     same = bindings.insert(bindings.end(),
                            {resource, reference.sampler, allocationId, std::move(texture)});
   }
-  std::rotate(bindings.begin(), same, same + 1);
+  bindings.splice(bindings.begin(), bindings, same);
   return *bindings.front().texture;
 }
 
