@@ -112,11 +112,11 @@ void Queue::openCommand() {
     flush();
   }
   if (current_.commands == VK_NULL_HANDLE) begin();
-  ++current_.commandCount;
 }
 
 VkCommandBuffer Queue::nextCommand(Work work) {
   openCommand();
+  ++current_.commandCount;
   barrier(stageOf(work), readsOf(work) | writesOf(work));
   lastWork_ = work;
   accesses_.clear();

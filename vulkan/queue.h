@@ -75,6 +75,7 @@ class Queue {
  private:
   struct Batch {
     VkCommandBuffer commands = VK_NULL_HANDLE;
+    /// Transfers with no barrier between them count as one command, since they run together.
     uint32_t commandCount = 0;
     /// The semaphore's value once it has finished.
     uint64_t number = 0;

@@ -91,5 +91,17 @@ TEST(Queue, MergesUploadsThatFollowEachOther) {
   EXPECT_EQ(updates.count, 1U);
 }
 
+TEST(Queue, SubmitsEarlyOnlyForCommandsThatWaitForEachOther) {
+  runtime::Context context({.poolBytes = 1 << 20});
+  const runtime::Allocation memory(context.pool(), 800);
+  vulkan::Queue& queue = context.queue();
+  queue.finish();
+  const Hook<&VolkDeviceTable::vkQueueSubmit> submissions(context.device());
+  for (uint64_t i = 0; i < 100; ++i) queue.fill(memory.region() + 8 * i, 4);
+  EXPECT_EQ(submissions.count, 0U);
+  for (uint64_t i = 0; i < 100; ++i) queue.fill(memory.region(), 4);
+  EXPECT_EQ(submissions.count, 1U);
+}
+
 }  // namespace
 }  // namespace ptxvk::test
