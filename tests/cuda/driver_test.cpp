@@ -287,6 +287,7 @@ TEST_F(Driver, FreesAllThatAContextOwned) {
   // The Vulkan driver's own cache comes and goes, and anything kept each time would be 20.
   EXPECT_LT(countIn("/proc/self/fd"), files + 10);
   EXPECT_LT(countIn("/proc/self/task"), threads + 10);
+  // Lavapipe itself leaks 3.5 KB for each device, in the listeners that it gives to LLVM's JIT.
   EXPECT_LT(std::ranges::min(heapBytesAfterThreeUses()), heap + (256 << 10));
 }
 
