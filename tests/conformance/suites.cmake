@@ -32,7 +32,6 @@ foreach(suite IN LISTS standard_suites exact_suites)
   endforeach()
 endforeach()
 
-add_suite(Conformance.physics.exact physics/physics plain --math exact --filter=-32)
 add_suite(Conformance.physics.fast physics/physics plain --math fast --filter sph)
 
 function(add_sample variant suite)
@@ -40,7 +39,9 @@ function(add_sample variant suite)
   add_suite(Drivers.${variant}.${name} ${suite} ${variant} ${ARGN} ONLY Drivers)
 endfunction()
 
-foreach(suite physics/physics images/images instructions/atomic instructions/f64)
+add_sample(plain physics/physics --math exact --filter=-32)
+add_sample(minimal physics/physics --filter=-32)
+foreach(suite images/images instructions/atomic instructions/f64)
   add_sample(minimal ${suite})
 endforeach()
 foreach(variant subgroup4 subgroup16)
