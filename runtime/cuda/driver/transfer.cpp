@@ -133,13 +133,11 @@ void copyOnHost(const End& to, const End& from, const Size& size) {
 }
 
 void copyBetweenBuffers(vulkan::Queue& queue, const End& to, const End& from, const Size& size) {
-  const vulkan::Region source{*from.buffer, from.offset};
-  if (to.isPacked(size) && from.isPacked(size))
-    return queue.copy({*to.buffer, to.offset}, source, size.bytes());
   std::vector<VkBufferCopy> runs;
   forEachRun(to, from, size, [&](uint64_t toOffset, uint64_t fromOffset, uint64_t bytes) {
     runs.push_back({fromOffset, toOffset, bytes});
   });
+  const vulkan::Region source{*from.buffer, from.offset};
   VkCommandBuffer commands =
       queue.nextTransfer({*to.buffer, to.offset}, to.span(size), &source, from.span(size));
   queue.device().table().vkCmdCopyBuffer(commands, from.buffer->get(), to.buffer->get(),
