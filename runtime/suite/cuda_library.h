@@ -18,11 +18,17 @@ class CudaLibrary {
       throw InputError(fmt::format("the device 'cuda' needs NVIDIA's driver: {}", dlerror()));
   }
 
+  /// Null if the driver has no such function.
+  void* addressOf(const char* name) {
+    void*& function = functions_[name];
+    if (function == nullptr) function = dlsym(library_, name);
+    return function;
+  }
+
   /// Each argument must have its parameter's width. Returns CUDA's result, or `kNotFound`.
   template <typename... Arguments>
   int attempt(const char* name, Arguments... arguments) {
-    void*& function = functions_[name];
-    if (function == nullptr) function = dlsym(library_, name);
+    void* const function = addressOf(name);
     if (function == nullptr) return kNotFound;
     return reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
   }

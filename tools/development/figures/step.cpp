@@ -65,7 +65,7 @@ struct DriverFunction {
 
 class CudaStep {
  public:
-  explicit CudaStep(void* driver) : driver_(driver) {
+  CudaStep() {
     cuda_("cuInit", 0);
     cuda_.get<void*>("cuCtxCreate_v2", 0, 0);
     void* const module = cuda_.get<void*>("cuModuleLoadData", kModule);
@@ -101,14 +101,13 @@ class CudaStep {
   }
 
   runtime::suite::CudaLibrary cuda_;
-  void* driver_;
-  const DriverFunction upload_{dlsym(driver_, "cuMemcpyHtoDAsync_v2")};
-  const DriverFunction download_{dlsym(driver_, "cuMemcpyDtoHAsync_v2")};
-  const DriverFunction copy_{dlsym(driver_, "cuMemcpyDtoD_v2")};
-  const DriverFunction fill_{dlsym(driver_, "cuMemsetD32_v2")};
-  const DriverFunction bind_{dlsym(driver_, "cuTexRefSetAddress_v2")};
-  const DriverFunction launch_{dlsym(driver_, "cuLaunchKernel")};
-  const DriverFunction synchronize_{dlsym(driver_, "cuCtxSynchronize")};
+  const DriverFunction upload_{cuda_.addressOf("cuMemcpyHtoDAsync_v2")};
+  const DriverFunction download_{cuda_.addressOf("cuMemcpyDtoHAsync_v2")};
+  const DriverFunction copy_{cuda_.addressOf("cuMemcpyDtoD_v2")};
+  const DriverFunction fill_{cuda_.addressOf("cuMemsetD32_v2")};
+  const DriverFunction bind_{cuda_.addressOf("cuTexRefSetAddress_v2")};
+  const DriverFunction launch_{cuda_.addressOf("cuLaunchKernel")};
+  const DriverFunction synchronize_{cuda_.addressOf("cuCtxSynchronize")};
   void* kernel_;
   std::vector<void*> textures_;
   uint64_t device_;
@@ -215,9 +214,8 @@ double timeOf(Step& step) {
 void measureStepHere() {
   constexpr int kRuns = 25;
   // From now on, this is what the name of NVIDIA's library leads to.
-  void* const driver = dlopen(PTXVK_CUDA_DRIVER, RTLD_NOW);
-  if (driver == nullptr) throw std::runtime_error(dlerror());
-  CudaStep throughCuda(driver);
+  if (dlopen(PTXVK_CUDA_DRIVER, RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
+  CudaStep throughCuda;
   PlainStep plain;
   std::vector<double> ours;
   std::vector<double> theirs;
